@@ -1,0 +1,125 @@
+//! The objectives in which sites serve demand: `spread`, `median` and the two covers.
+
+use super::rules::sum_at_most;
+use super::travel::Travel;
+use super::{Effect, Service};
+use crate::model::number::{at_most, show};
+use crate::model::{Objective, Placement, Problem, short_list};
+
+/// Serves the demand, adds what goes wrong to `broken`, and returns the value.
+pub fn score(
+    problem: &Problem,
+    placement: &Placement,
+    travel: &Travel,
+    broken: &mut Vec<String>,
+) -> (Option<f64>, Effect) {
+    let instance = &problem.instance;
+    let served = match (&placement.assignment, problem.has_capacities()) {
+        (_, false) => serve_nearest(problem, &placement.sites, travel),
+        (Some(assignment), true) if assignment.len() == instance.demand.len() => {
+            serve_as_assigned(problem, &placement.sites, assignment, travel, broken)
+        }
+        (_, true) => {
+            broken.push("there are capacities, but the placement does not assign the demand".to_owned());
+            vec![None; instance.demand.len()]
+        }
+    };
+    let weight = |point: usize| instance.demand.weight.get(point);
+    let reached =
+        || served.iter().enumerate().filter_map(|(point, service)| Some((point, (*service)?.distance)));
+    let missed: Vec<u32> =
+        (0..).zip(&served).filter(|(_, service)| service.is_none()).map(|(at, _)| at).collect();
+    if problem.must_serve_all() && !missed.is_empty() {
+        let ids = short_list(missed.iter().map(|&point| instance.demand_id(point).into_owned()));
+        broken.push(format!("demand is left unserved: {ids}"));
+    }
+    let served_weight: f64 = reached().map(|(point, _)| weight(point)).sum();
+    if let Some(share) = problem.share {
+        let total = instance.demand.total_weight();
+        if !at_most(share * total, served_weight) {
+            let (share, served, total) = (show(share), show(served_weight), show(total));
+            broken
+                .push(format!("`share: {share}` is broken: a weight of {served} out of {total} is covered"));
+        }
+    }
+    let site_cost: f64 = placement.sites.iter().map(|&site| instance.sites.cost.get(site as usize)).sum();
+    let value = match problem.objective {
+        Objective::MaxCover => Some(served_weight),
+        Objective::SetCover => Some(site_cost),
+        _ if !missed.is_empty() => None,
+        Objective::Spread => {
+            let factor = |point| if problem.weighted { weight(point) } else { 1.0 };
+            Some(reached().map(|(point, distance)| factor(point) * distance).fold(0.0, f64::max))
+        }
+        _ => {
+            let travelled: f64 = reached().map(|(point, distance)| weight(point) * distance).sum();
+            Some(travelled + if problem.opening_costs { site_cost } else { 0.0 })
+        }
+    };
+    // An empty sum is -0, which adding zero mends.
+    (value.map(|value| value + 0.0), Effect::Served(served))
+}
+
+fn in_reach(problem: &Problem, site: u32, point: usize, distance: f64) -> bool {
+    let own = problem.instance.sites.radius.get(site as usize).min(problem.instance.demand.radius.get(point));
+    distance.is_finite() && at_most(distance, own.min(problem.radius.unwrap_or(f64::INFINITY)))
+}
+
+fn serve_nearest(problem: &Problem, sites: &[u32], travel: &Travel) -> Vec<Option<Service>> {
+    let instance = &problem.instance;
+    let mut served: Vec<Option<Service>> = vec![None; instance.demand.len()];
+    let mut reached_by = vec![0; served.len()];
+    // When only the nearest site can matter, one flood from all the sites finds it.
+    let together = problem.times == 1 && !instance.sites.radius.limits_any();
+    for group in sites.chunks(if together { sites.len().max(1) } else { 1 }) {
+        let starts: Vec<u32> = group.iter().map(|&site| instance.sites.locations[site as usize]).collect();
+        let arrivals = travel.arrivals(&starts);
+        for (point, &location) in instance.demand.locations.iter().enumerate() {
+            let arrival = arrivals[location as usize];
+            let (site, distance) = (group[arrival.start], arrival.distance);
+            if in_reach(problem, site, point, distance) {
+                reached_by[point] += 1;
+                if served[point].is_none_or(|known| distance < known.distance) {
+                    served[point] = Some(Service { site, distance });
+                }
+            }
+        }
+    }
+    served
+        .into_iter()
+        .zip(reached_by)
+        .map(|(service, count)| service.filter(|_| count >= problem.times))
+        .collect()
+}
+
+fn serve_as_assigned(
+    problem: &Problem,
+    sites: &[u32],
+    assignment: &[Option<u32>],
+    travel: &Travel,
+    broken: &mut Vec<String>,
+) -> Vec<Option<Service>> {
+    let instance = &problem.instance;
+    let mut served = vec![None; assignment.len()];
+    for &site in sites {
+        let arrivals = travel.arrivals(&[instance.sites.locations[site as usize]]);
+        let clients = (0..assignment.len()).filter(|&point| assignment[point] == Some(site));
+        for point in clients.clone() {
+            let distance = arrivals[instance.demand.locations[point] as usize].distance;
+            served[point] = in_reach(problem, site, point, distance).then_some(Service { site, distance });
+        }
+        let loads = clients.map(|point| instance.demand.load.get(point));
+        let capacity = problem.capacity(site);
+        if !sum_at_most(loads.clone(), capacity) {
+            let (id, load, capacity) = (instance.site_id(site), show(loads.sum()), show(capacity));
+            broken.push(format!("{id} has a load of {load}, above its capacity of {capacity}"));
+        }
+    }
+    if let Some(point) =
+        (0..served.len()).find(|&point| assignment[point].is_some() && served[point].is_none())
+    {
+        let id = instance.demand_id(point as u32);
+        broken.push(format!("{id} is assigned to a site that is not chosen or does not reach it"));
+    }
+    served
+}

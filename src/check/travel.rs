@@ -1,0 +1,133 @@
+//! Distances and floods, straight from their definitions.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+
+use crate::model::{Grid, Instance, Roles, Space};
+
+/// The shortest way to one location from any of several starts.
+#[derive(Clone, Copy)]
+pub struct Arrival {
+    pub distance: f64,
+    /// The position of the nearest start in the list of starts.
+    pub start: usize,
+}
+
+pub struct Travel<'a> {
+    space: &'a Space,
+    /// The ways out of each location of a graph or a matrix.
+    links: Vec<Vec<(u32, f64)>>,
+}
+
+impl<'a> Travel<'a> {
+    pub fn new(space: &'a Space) -> Self {
+        let (listed, both_ways) = match space {
+            Space::Graph(graph) => (&graph.edges, !graph.directed),
+            Space::Matrix(matrix) => (&matrix.pairs, false),
+            Space::Grid(_) | Space::Points(_) => return Self { space, links: Vec::new() },
+        };
+        let mut links = vec![Vec::new(); space.location_count()];
+        for &(from, to, length) in listed {
+            links[from as usize].push((to, length));
+            if both_ways {
+                links[to as usize].push((from, length));
+            }
+        }
+        Self { space, links }
+    }
+
+    /// Calls `visit` with each location one step from `location`, and the length of that step.
+    pub fn steps(&self, location: u32, mut visit: impl FnMut(u32, f64)) {
+        match self.space {
+            Space::Grid(grid) => grid_steps(grid, grid.diagonal, location, |next| visit(next, 1.0)),
+            _ => self.links[location as usize].iter().for_each(|&(next, length)| visit(next, length)),
+        }
+    }
+
+    /// The arrival at every location.
+    pub fn arrivals(&self, starts: &[u32]) -> Vec<Arrival> {
+        let mut arrivals = vec![Arrival { distance: f64::INFINITY, start: 0 }; self.space.location_count()];
+        for (start, &location) in starts.iter().enumerate() {
+            arrivals[location as usize] = Arrival { distance: 0.0, start };
+        }
+        let relax = |arrivals: &mut [Arrival], from: u32, to: u32, length: f64| {
+            let Arrival { distance, start } = arrivals[from as usize];
+            let shorter = distance + length < arrivals[to as usize].distance;
+            if shorter {
+                arrivals[to as usize] = Arrival { distance: distance + length, start };
+            }
+            shorter
+        };
+        match self.space {
+            Space::Points(points) => {
+                for &from in starts {
+                    let origin = points.coordinates[from as usize];
+                    for (to, &target) in (0..).zip(&points.coordinates) {
+                        let length = points.rounding.apply(points.metric.measure(origin, target));
+                        relax(&mut arrivals, from, to, length);
+                    }
+                }
+            }
+            Space::Grid(_) => {
+                let mut queue: VecDeque<u32> = starts.iter().copied().collect();
+                while let Some(from) = queue.pop_front() {
+                    self.steps(from, |to, length| {
+                        if relax(&mut arrivals, from, to, length) {
+                            queue.push_back(to);
+                        }
+                    });
+                }
+            }
+            Space::Graph(_) | Space::Matrix(_) => {
+                // Numbers that are not negative sort like their bits.
+                let mut heap: BinaryHeap<_> = starts.iter().map(|&start| Reverse((0, start))).collect();
+                while let Some(Reverse((bits, from))) = heap.pop() {
+                    if bits == arrivals[from as usize].distance.to_bits() {
+                        self.steps(from, |to, length| {
+                            if relax(&mut arrivals, from, to, length) {
+                                heap.push(Reverse((arrivals[to as usize].distance.to_bits(), to)));
+                            }
+                        });
+                    }
+                }
+            }
+        }
+        arrivals
+    }
+
+    /// The closest two of `sites` and their distance, in the shorter direction.
+    pub fn closest_pair(&self, instance: &Instance, sites: &[u32]) -> Option<(u32, u32, f64)> {
+        let location = |site: u32| instance.sites.locations[site as usize];
+        let mut closest = None;
+        let mut least = f64::INFINITY;
+        for &first in sites {
+            let arrivals = self.arrivals(&[location(first)]);
+            for &second in sites.iter().filter(|&&second| second != first) {
+                let distance = arrivals[location(second) as usize].distance;
+                if distance < least {
+                    least = distance;
+                    closest = Some((first, second, distance));
+                }
+            }
+        }
+        closest
+    }
+}
+
+/// Calls `visit` with each cell one step from `cell` that is not a wall.
+pub fn grid_steps(grid: &Grid, diagonal: bool, cell: u32, mut visit: impl FnMut(u32)) {
+    const STEPS: [(isize, isize); 8] = [(-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1)];
+    let (row, column) = (cell as usize / grid.columns, cell as usize % grid.columns);
+    let open = |down: isize, right: isize| {
+        let (row, column) = (row.wrapping_add_signed(down), column.wrapping_add_signed(right));
+        let cell = (row < grid.rows && column < grid.columns).then(|| row * grid.columns + column);
+        cell.filter(|&cell| !grid.cells[cell].has(Roles::WALL))
+    };
+    for &(down, right) in &STEPS[..if diagonal { 8 } else { 4 }] {
+        if let Some(next) = open(down, right)
+            && (down == 0 || right == 0 || (open(down, 0).is_some() && open(0, right).is_some()))
+        {
+            visit(next as u32);
+        }
+    }
+}

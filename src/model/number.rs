@@ -1,0 +1,48 @@
+//! How numbers are compared and written: whole numbers exactly, decimals with a relative tolerance.
+
+/// The share of their size by which two decimals may differ and still count as equal.
+pub const TOLERANCE: f64 = 1e-9;
+
+/// Whether `number` has no fraction. Infinity has none.
+pub fn is_whole(number: f64) -> bool {
+    number == number.trunc()
+}
+
+/// Whether `number <= limit`, forgiving rounding unless both are whole.
+#[inline]
+pub fn at_most(number: f64, limit: f64) -> bool {
+    number <= limit
+        || (number - limit <= TOLERANCE * number.abs().min(limit.abs())
+            && !(is_whole(number) && is_whole(limit)))
+}
+
+/// Whether two numbers are equal, forgiving rounding unless both are whole.
+pub fn same(first: f64, second: f64) -> bool {
+    at_most(first, second) && at_most(second, first)
+}
+
+/// The shortest text that reads back as `number`: no point in a whole number, `inf` for infinity.
+pub fn show(number: f64) -> String {
+    // Adding zero turns -0 into 0.
+    format!("{}", number + 0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decimals_are_forgiven_and_whole_numbers_are_not() {
+        assert!(at_most(0.1 + 0.2, 0.3));
+        assert!(!at_most(0.300001, 0.3));
+        assert!(!at_most(1e12 + 1.0, 1e12));
+        assert!(at_most(f64::INFINITY, f64::INFINITY));
+        assert!(!at_most(f64::INFINITY, 0.5));
+        assert!(!same(0.5, f64::INFINITY));
+    }
+
+    #[test]
+    fn whole_numbers_are_shown_without_a_point() {
+        assert_eq!([show(3.0), show(-0.0), show(2.5), show(f64::INFINITY)], ["3", "0", "2.5", "inf"]);
+    }
+}

@@ -1,0 +1,186 @@
+//! What a solve returns.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// A way of solving.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Engine {
+    /// Whichever of `Search` and `Ilp` suits the problem.
+    #[default]
+    Auto,
+    /// Direct combinatorial branch and bound.
+    Search,
+    /// An integer program.
+    Ilp,
+    /// Plain enumeration, for small problems only.
+    Brute,
+}
+
+impl Engine {
+    pub(crate) const ALL: [Self; 4] = [Self::Auto, Self::Search, Self::Ilp, Self::Brute];
+
+    /// The name used on the command line and in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Search => "search",
+            Self::Ilp => "ilp",
+            Self::Brute => "brute",
+        }
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+/// What an outcome claims.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    /// Proved best: exactly for whole numbers, else to a relative 1e-9.
+    Optimal,
+    /// Proved that no placement exists.
+    Infeasible,
+    /// Stopped with a checked placement; the optimum lies between the value and the bound.
+    Feasible,
+    /// Stopped, or declined as too large, with no placement.
+    Unknown,
+    /// Something failed.
+    Error,
+}
+
+impl Status {
+    /// The name used in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Optimal => "optimal",
+            Self::Infeasible => "infeasible",
+            Self::Feasible => "feasible",
+            Self::Unknown => "unknown",
+            Self::Error => "error",
+        }
+    }
+
+    /// Whether the status is `Optimal` or `Infeasible`.
+    pub fn is_proof(self) -> bool {
+        matches!(self, Self::Optimal | Self::Infeasible)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+/// A choice of sites.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Placement {
+    /// Rows of the sites table, ascending.
+    pub sites: Vec<u32>,
+    /// Under capacities only: the site that serves each demand point, if one does.
+    pub assignment: Option<Vec<Option<u32>>>,
+}
+
+impl Placement {
+    pub fn of(mut sites: Vec<u32>) -> Self {
+        sites.sort_unstable();
+        Self { sites, assignment: None }
+    }
+}
+
+/// One of the best placements.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Alternative {
+    pub value: f64,
+    pub sites: Vec<u32>,
+}
+
+/// The best distinct placements.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Alternatives {
+    /// Best first. Each rank is proved; the list is short if placements or time ran out.
+    pub ranked: Vec<Alternative>,
+    /// How many optimal placements exist, when `ranked` is proved to hold them all.
+    pub optimal_count: Option<usize>,
+    /// The sites in every optimal placement, when `optimal_count` is known.
+    pub common_sites: Vec<u32>,
+}
+
+/// The result of solving one problem with one engine.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub(crate) status: Status,
+    pub(crate) value: Option<f64>,
+    pub(crate) bound: Option<f64>,
+    /// Has passed the checker.
+    pub(crate) placement: Option<Placement>,
+    pub(crate) site_ids: Vec<String>,
+    pub(crate) answered_by: Option<Engine>,
+    pub(crate) message: String,
+    pub(crate) alternatives: Option<Alternatives>,
+}
+
+impl Outcome {
+    /// An outcome with no placement and no bound.
+    pub(crate) fn bare(status: Status, message: impl Into<String>) -> Self {
+        Self {
+            status,
+            value: None,
+            bound: None,
+            placement: None,
+            site_ids: Vec::new(),
+            answered_by: None,
+            message: message.into(),
+            alternatives: None,
+        }
+    }
+
+    /// What the outcome claims.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// The value of the placement, as the checker scored it.
+    pub fn value(&self) -> Option<f64> {
+        self.value
+    }
+
+    /// A proved limit that no placement's value betters.
+    pub fn bound(&self) -> Option<f64> {
+        self.bound
+    }
+
+    /// |value − bound| over the larger of the two; 0 when they are equal.
+    pub fn gap(&self) -> Option<f64> {
+        let (value, bound) = (self.value?, self.bound?);
+        let larger = value.abs().max(bound.abs());
+        Some(match larger {
+            _ if value == bound => 0.0,
+            f64::INFINITY => 1.0,
+            _ => (value - bound).abs() / larger,
+        })
+    }
+
+    /// The ids of the chosen sites, in the order of the sites table.
+    pub fn sites(&self) -> &[String] {
+        &self.site_ids
+    }
+
+    /// The engine that gave the answer; never [`Engine::Auto`].
+    pub fn answered_by(&self) -> Option<Engine> {
+        self.answered_by
+    }
+
+    /// Why the problem is infeasible, why the run stopped, or why `auto` chose its engine.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}

@@ -1,0 +1,146 @@
+//! A problem: an objective and its rules, over data that the settings of a sweep share.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Demand, Objective, Rule, Sites, Space};
+
+/// A space with its tables.
+#[derive(Clone, Debug)]
+pub struct Instance {
+    pub space: Space,
+    pub sites: Sites,
+    pub demand: Demand,
+    /// The locations where the flood of `contain` starts.
+    pub sources: Vec<u32>,
+}
+
+impl Instance {
+    pub fn site_id(&self, site: u32) -> Cow<'_, str> {
+        self.space.id(self.sites.locations[site as usize])
+    }
+
+    pub fn demand_id(&self, point: u32) -> Cow<'_, str> {
+        self.space.id(self.demand.locations[point as usize])
+    }
+}
+
+/// How many sites a placement has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub at_least: usize,
+    pub at_most: Option<usize>,
+}
+
+impl Place {
+    pub fn exactly(count: usize) -> Self {
+        Self { at_least: count, at_most: Some(count) }
+    }
+
+    /// What holds when a file leaves `place` out.
+    pub fn unstated(objective: Objective) -> Self {
+        Self { at_least: if objective == Objective::Disperse { 2 } else { 0 }, at_most: None }
+    }
+
+    pub fn allows(self, count: usize) -> bool {
+        count >= self.at_least && self.at_most.is_none_or(|most| count <= most)
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.at_least, self.at_most) {
+            (least, Some(most)) if least == most => write!(formatter, "{most}"),
+            (0, Some(most)) => write!(formatter, "{{at_most: {most}}}"),
+            (least, Some(most)) => write!(formatter, "{{at_least: {least}, at_most: {most}}}"),
+            (least, None) => write!(formatter, "{{at_least: {least}}}"),
+        }
+    }
+}
+
+/// The answer a file says it has.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Expect {
+    Value(f64),
+    Infeasible,
+}
+
+/// The values that a sweep gave to one of its problems. Empty outside a sweep.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Setting {
+    pub place: Option<usize>,
+    pub radius: Option<f64>,
+}
+
+/// A validated problem. Cloning one is cheap, because clones share their data.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub(crate) name: Option<String>,
+    pub(crate) description: Option<String>,
+    pub(crate) objective: Objective,
+    pub(crate) instance: Arc<Instance>,
+    pub(crate) place: Place,
+    pub(crate) radius: Option<f64>,
+    pub(crate) times: usize,
+    pub(crate) share: Option<f64>,
+    pub(crate) weighted: bool,
+    pub(crate) opening_costs: bool,
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) expect: Option<Expect>,
+    pub(crate) setting: Setting,
+}
+
+impl Problem {
+    /// A problem with every optional key at its default.
+    pub(crate) fn plain(objective: Objective, instance: Arc<Instance>, place: Place) -> Self {
+        Self {
+            name: None,
+            description: None,
+            objective,
+            instance,
+            place,
+            radius: None,
+            times: 1,
+            share: None,
+            weighted: false,
+            opening_costs: false,
+            rules: Vec::new(),
+            expect: None,
+            setting: Setting::default(),
+        }
+    }
+
+    /// The `name` that the problem gives itself, if any.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// What placements are judged by.
+    pub fn objective(&self) -> Objective {
+        self.objective
+    }
+
+    /// A site's own capacity, else the smallest `capacity` rule, else infinity.
+    pub(crate) fn capacity(&self, site: u32) -> f64 {
+        let own = self.instance.sites.capacity.get(site as usize);
+        let stated = |rule: &Rule| if let Rule::Capacity(capacity) = rule { Some(*capacity) } else { None };
+        if own.is_finite() { own } else { self.rules.iter().filter_map(stated).fold(own, f64::min) }
+    }
+
+    /// Whether placements come with an assignment of demand that keeps to capacities.
+    pub(crate) fn has_capacities(&self) -> bool {
+        self.objective.serves_demand()
+            && (self.instance.sites.capacity.limits_any()
+                || self.rules.iter().any(|rule| matches!(rule, Rule::Capacity(_))))
+    }
+
+    /// Whether a placement that leaves a demand point unserved is no placement.
+    pub(crate) fn must_serve_all(&self) -> bool {
+        match self.objective {
+            Objective::Spread | Objective::Median => true,
+            Objective::SetCover => self.share.is_none(),
+            _ => false,
+        }
+    }
+}

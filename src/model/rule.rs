@@ -1,0 +1,67 @@
+//! The entries of `constraints`.
+
+use super::Instance;
+use super::number::show;
+
+/// One entry of `constraints`. Sites are rows of the sites table, and no list names one twice.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Rule {
+    Require(Vec<u32>),
+    Forbid(Vec<u32>),
+    Budget(f64),
+    Spacing(f64),
+    Among {
+        sites: Vec<u32>,
+        at_least: Option<usize>,
+        at_most: Option<usize>,
+    },
+    IfThen {
+        condition: u32,
+        consequence: u32,
+    },
+    Sum {
+        terms: Vec<(u32, f64)>,
+        at_least: Option<f64>,
+        at_most: Option<f64>,
+    },
+    /// For each site that has none of its own.
+    Capacity(f64),
+}
+
+impl Rule {
+    /// The rule much as a file would state it, with long lists cut short.
+    pub fn describe(&self, instance: &Instance) -> String {
+        let id = |site: &u32| instance.site_id(*site).into_owned();
+        let ids = |sites: &[u32]| short_list(sites.iter().map(id));
+        let limits = |at_least: Option<f64>, at_most: Option<f64>| {
+            let part = |key: &str, limit: Option<f64>| limit.map(|limit| format!(", {key}: {}", show(limit)));
+            part("at_least", at_least).unwrap_or_default() + &part("at_most", at_most).unwrap_or_default()
+        };
+        match self {
+            Self::Require(sites) => format!("require: [{}]", ids(sites)),
+            Self::Forbid(sites) => format!("forbid: [{}]", ids(sites)),
+            Self::Budget(budget) => format!("budget: {}", show(*budget)),
+            Self::Spacing(spacing) => format!("spacing: {}", show(*spacing)),
+            Self::Capacity(capacity) => format!("capacity: {}", show(*capacity)),
+            Self::Among { sites, at_least, at_most } => {
+                let limits = limits(at_least.map(|count| count as f64), at_most.map(|count| count as f64));
+                format!("{{among: [{}]{limits}}}", ids(sites))
+            }
+            Self::IfThen { condition, consequence } => {
+                format!("{{if: {}, then: {}}}", id(condition), id(consequence))
+            }
+            Self::Sum { terms, at_least, at_most } => {
+                let terms = terms.iter().map(|(site, factor)| format!("{}: {}", id(site), show(*factor)));
+                format!("{{sum: {{{}}}{}}}", short_list(terms), limits(*at_least, *at_most))
+            }
+        }
+    }
+}
+
+/// The first ten items joined by commas, and a count of the rest.
+pub fn short_list(items: impl ExactSizeIterator<Item = String>) -> String {
+    const SHOWN: usize = 10;
+    let hidden = items.len().saturating_sub(SHOWN);
+    let shown = items.take(SHOWN).collect::<Vec<_>>().join(", ");
+    if hidden == 0 { shown } else { format!("{shown} and {hidden} more") }
+}

@@ -1,0 +1,153 @@
+//! The four kinds of space. Each numbers its *locations* from 0; sites, demand and sources point at them.
+
+use std::borrow::Cow;
+
+use super::number::TOLERANCE;
+
+/// Where a problem takes place.
+#[derive(Clone, Debug)]
+pub enum Space {
+    Grid(Grid),
+    Graph(Graph),
+    Points(Points),
+    Matrix(Matrix),
+}
+
+impl Space {
+    pub fn location_count(&self) -> usize {
+        match self {
+            Self::Grid(grid) => grid.cells.len(),
+            Self::Graph(Graph { ids, .. })
+            | Self::Points(Points { ids, .. })
+            | Self::Matrix(Matrix { ids, .. }) => ids.len(),
+        }
+    }
+
+    /// The user's name for a location.
+    pub fn id(&self, location: u32) -> Cow<'_, str> {
+        let location = location as usize;
+        match self {
+            Self::Grid(grid) => {
+                format!("r{}c{}", location / grid.columns + 1, location % grid.columns + 1).into()
+            }
+            Self::Graph(Graph { ids, .. })
+            | Self::Points(Points { ids, .. })
+            | Self::Matrix(Matrix { ids, .. }) => ids[location].as_str().into(),
+        }
+    }
+}
+
+/// What a grid's legend says about one cell. A cell with no role is open floor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Roles(u8);
+
+impl Roles {
+    pub const OPEN: Self = Self(0);
+    pub const WALL: Self = Self(1);
+    pub const SITE: Self = Self(2);
+    pub const DEMAND: Self = Self(4);
+    pub const SOURCE: Self = Self(8);
+    pub const OWN: Self = Self(16);
+    pub const ENEMY: Self = Self(32);
+
+    pub const fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// Whether the cell has any of the `wanted` roles.
+    pub const fn has(self, wanted: Self) -> bool {
+        self.0 & wanted.0 != 0
+    }
+
+    /// Whether the cell is an empty point of a Go board, and so a liberty.
+    pub const fn is_empty_point(self) -> bool {
+        !self.has(Self::WALL.with(Self::OWN).with(Self::ENEMY))
+    }
+}
+
+/// A rectangle of cells, whose locations run row by row.
+#[derive(Clone, Debug)]
+pub struct Grid {
+    pub rows: usize,
+    pub columns: usize,
+    pub cells: Vec<Roles>,
+    /// `moves: 8`.
+    pub diagonal: bool,
+}
+
+/// A network with a location per node.
+#[derive(Clone, Debug)]
+pub struct Graph {
+    pub ids: Vec<String>,
+    /// From, to and length. Loops and repeats may occur; the shortest repeat counts.
+    pub edges: Vec<(u32, u32, f64)>,
+    pub directed: bool,
+}
+
+/// Coordinates. A site and a demand point with one id may be two locations.
+#[derive(Clone, Debug)]
+pub struct Points {
+    pub ids: Vec<String>,
+    /// `[x, y]`, which for haversine is longitude and latitude in degrees.
+    pub coordinates: Vec<[f64; 2]>,
+    pub metric: Metric,
+    pub rounding: Rounding,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Metric {
+    Euclidean,
+    Manhattan,
+    Haversine,
+}
+
+impl Metric {
+    /// The mean radius of the Earth in metres.
+    pub const EARTH_RADIUS: f64 = 6_371_008.8;
+
+    /// The distance before rounding.
+    #[inline]
+    pub fn measure(self, [x1, y1]: [f64; 2], [x2, y2]: [f64; 2]) -> f64 {
+        let (across, up) = ((x1 - x2).abs(), (y1 - y2).abs());
+        match self {
+            Self::Euclidean => (across * across + up * up).sqrt(),
+            Self::Manhattan => across + up,
+            Self::Haversine => {
+                let haversine = |degrees: f64| (degrees.to_radians() / 2.0).sin().powi(2);
+                let half_chord =
+                    haversine(up) + y1.to_radians().cos() * y2.to_radians().cos() * haversine(across);
+                2.0 * Self::EARTH_RADIUS * half_chord.sqrt().min(1.0).asin()
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rounding {
+    None,
+    Nearest,
+    Down,
+    Up,
+}
+
+impl Rounding {
+    #[inline]
+    pub fn apply(self, distance: f64) -> f64 {
+        let nearest = (distance + 0.5).floor();
+        match self {
+            Self::None => distance,
+            Self::Nearest => nearest,
+            _ if (distance - nearest).abs() <= TOLERANCE * distance => nearest,
+            Self::Down => distance.floor(),
+            Self::Up => distance.ceil(),
+        }
+    }
+}
+
+/// A table of distances from sites to demand. A site and a demand point never share a location.
+#[derive(Clone, Debug)]
+pub struct Matrix {
+    pub ids: Vec<String>,
+    /// Site location, demand location and a finite distance; each pair at most once.
+    pub pairs: Vec<(u32, u32, f64)>,
+}

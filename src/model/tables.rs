@@ -1,0 +1,112 @@
+//! The candidate sites and the demand points, stored by column so that a million cells stay cheap.
+
+use super::number::is_whole;
+
+/// A number for each row of a table.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Column {
+    Same(f64),
+    Each(Vec<f64>),
+}
+
+impl Column {
+    /// No limit on any row.
+    pub const UNLIMITED: Self = Self::Same(f64::INFINITY);
+
+    #[inline]
+    pub fn get(&self, row: usize) -> f64 {
+        match self {
+            Self::Same(number) => *number,
+            Self::Each(numbers) => numbers[row],
+        }
+    }
+
+    /// Every number that occurs, not necessarily once per row.
+    pub fn values(&self) -> &[f64] {
+        match self {
+            Self::Same(number) => std::slice::from_ref(number),
+            Self::Each(numbers) => numbers,
+        }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.values().iter().all(|&number| is_whole(number))
+    }
+
+    /// Whether any row has a finite number, in a column where infinity means no limit.
+    pub fn limits_any(&self) -> bool {
+        self.values().iter().any(|number| number.is_finite())
+    }
+}
+
+/// Coordinates that serve only for drawing, on a graph or a matrix.
+#[derive(Clone, Debug, Default)]
+pub struct Positions {
+    /// By row; empty when the table gives none.
+    pub rows: Vec<Option<[f64; 2]>>,
+    /// Whether they are longitude and latitude.
+    pub geographic: bool,
+}
+
+/// The candidates. Everything after `input` names a site by its row here.
+#[derive(Clone, Debug)]
+pub struct Sites {
+    /// Distinct locations; never a wall, a source or, under `capture`, a stone.
+    pub locations: Vec<u32>,
+    pub cost: Column,
+    /// Infinite for a site with no capacity of its own.
+    pub capacity: Column,
+    /// Infinite for a site with no radius of its own.
+    pub radius: Column,
+    pub positions: Positions,
+}
+
+impl Sites {
+    /// Sites at `locations`, with every field at its default.
+    pub fn at(locations: Vec<u32>) -> Self {
+        Self {
+            locations,
+            cost: Column::Same(1.0),
+            capacity: Column::UNLIMITED,
+            radius: Column::UNLIMITED,
+            positions: Positions::default(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.locations.len()
+    }
+}
+
+/// The clients. Everything after `input` names a demand point by its row here.
+#[derive(Clone, Debug)]
+pub struct Demand {
+    /// Distinct locations; never a wall.
+    pub locations: Vec<u32>,
+    pub weight: Column,
+    pub load: Column,
+    /// Infinite for a point with no radius of its own.
+    pub radius: Column,
+    pub positions: Positions,
+}
+
+impl Demand {
+    /// Demand at `locations`, with every field at its default.
+    pub fn at(locations: Vec<u32>) -> Self {
+        Self {
+            locations,
+            weight: Column::Same(1.0),
+            load: Column::Same(1.0),
+            radius: Column::UNLIMITED,
+            positions: Positions::default(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.locations.len()
+    }
+
+    pub fn total_weight(&self) -> f64 {
+        (0..self.len()).map(|point| self.weight.get(point)).sum()
+    }
+}
