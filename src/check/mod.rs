@@ -61,6 +61,11 @@ pub fn evaluate(problem: &Problem, placement: &Placement) -> Evaluation {
     Evaluation { value, broken, effect }
 }
 
+/// A sentence for each rule that ascending `sites` break whatever demand they serve.
+pub fn broken_site_rules(problem: &Problem, sites: &[u32]) -> Vec<String> {
+    rules::broken(problem, sites, &Travel::new(&problem.instance.space))
+}
+
 /// The distance from one site to each demand point, radii aside; infinite without a path.
 pub fn distances_from(problem: &Problem, site: u32) -> Vec<f64> {
     let instance = &problem.instance;

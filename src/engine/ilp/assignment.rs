@@ -1,0 +1,85 @@
+//! Programs with a variable for each site and point, which capacities need.
+
+use super::program::{Program, Sense, Term};
+use super::total::choosing_with_costs;
+use crate::engine::Run;
+use crate::form::{Lists, NONE, Near, Rules, Scratch, Service, Total, Unserved, Worst};
+
+/// For each demand point, the sites that may serve it and the variables that say so.
+pub struct Pairs(Lists<(Near, u32)>);
+
+impl Pairs {
+    /// Adds the variables, for the pairs to which `cost` gives one, and the rows that tie them to the sites.
+    pub fn add(
+        program: &mut Program,
+        service: &Service,
+        serve_all: bool,
+        cost: impl Fn(usize, f64) -> Option<f64>,
+    ) -> Run<Self> {
+        let (mut scratch, mut found, mut pairs) = (Scratch::default(), Vec::new(), Lists::default());
+        let mut loads: Vec<Vec<Term>> = vec![Vec::new(); service.site_count];
+        for point in 0..service.point_count {
+            service.sites_near(point as u32, f64::INFINITY, &mut scratch, &mut found);
+            let mut variable = |cost| program.add_variable(1.0, service.capacity.is_some(), cost);
+            pairs.push(found.iter().filter_map(|&near| Some((near, variable(cost(point, near.distance)?)))));
+            for &(near, serves) in &pairs[point] {
+                program.add(vec![(serves, 1.0), (near.row, -1.0)], Sense::AtMost, 0.0)?;
+                loads[near.row as usize].push((serves, service.load.get(point)));
+            }
+            let once = pairs[point].iter().map(|&(_, serves)| (serves, 1.0)).collect();
+            program.add(once, if serve_all { Sense::Equal } else { Sense::AtMost }, 1.0)?;
+        }
+        for (site, (mut terms, &capacity)) in
+            (0..).zip(loads.into_iter().zip(service.capacity.iter().flatten()))
+        {
+            if terms.iter().map(|term| term.1).sum::<f64>() > capacity {
+                terms.push((site, -capacity));
+                program.add(terms, Sense::AtMost, 0.0)?;
+            }
+        }
+        Ok(Self(pairs))
+    }
+
+    /// Who serves each point in a solution; `None` if that overloads a site.
+    pub fn served(&self, service: &Service, values: &[f64]) -> Option<Vec<Near>> {
+        let server = |pairs: &[(Near, u32)]| {
+            pairs.iter().find(|pair| values[pair.1 as usize] > 0.5).map(|pair| pair.0)
+        };
+        let unserved = Near { row: NONE, distance: f64::INFINITY };
+        let served: Vec<Near> = self.0.iter().map(|pairs| server(pairs).unwrap_or(unserved)).collect();
+        let mut loads = vec![0.0; service.site_count];
+        for (point, near) in served.iter().enumerate().filter(|(_, near)| near.row != NONE) {
+            loads[near.row as usize] += service.load.get(point);
+        }
+        loads
+            .iter()
+            .zip(service.capacity.iter().flatten())
+            .all(|(load, capacity)| load <= capacity)
+            .then_some(served)
+    }
+}
+
+pub fn total(total: &Total, rules: &Rules, entries: usize) -> Run<(Program, Pairs)> {
+    let (mut program, service) = (choosing_with_costs(total, rules, entries)?, &total.service);
+    let cost = |point, distance| Some(total.point_cost(point, distance));
+    let pairs = Pairs::add(&mut program, service, total.unserved == Unserved::Forbidden, cost)?;
+    if let Unserved::UpTo(spare) = total.unserved {
+        let by_point = pairs.0.iter().enumerate();
+        let weights = by_point
+            .flat_map(|(point, pairs)| pairs.iter().map(move |pair| (pair.1, service.weight.get(point))));
+        program.add(weights.collect(), Sense::AtLeast, service.total_weight() - spare)?;
+    }
+    Ok((program, pairs))
+}
+
+/// The textbook p-center program: one variable is at least every point's cost.
+pub fn worst(worst: &Worst, rules: &Rules, entries: usize) -> Run<Program> {
+    let mut program = Program::choosing(rules, None, entries)?;
+    let pairs = Pairs::add(&mut program, &worst.service, true, |_, _| Some(0.0))?;
+    let largest = program.add_variable(f64::INFINITY, false, 1.0);
+    for (point, pairs) in pairs.0.iter().enumerate() {
+        let costs = pairs.iter().map(|&(near, serves)| (serves, worst.point_cost(point, near.distance)));
+        program.add(costs.chain([(largest, -1.0)]).collect(), Sense::AtMost, 0.0)?;
+    }
+    Ok(program)
+}

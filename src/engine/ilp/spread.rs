@@ -1,0 +1,106 @@
+//! `spread` as a bisection over covering programs with no objective, which microlp solves far faster.
+
+use std::collections::BTreeMap;
+
+use super::Job;
+use super::assignment::Pairs;
+use super::program::{Program, Sense};
+use crate::engine::{Halt, Run};
+use crate::form::{Near, Scratch, Worst};
+
+pub fn solve(job: &Job, worst: &Worst) -> Run {
+    let ledger = job.ledger;
+    let mut hard_points: Vec<(usize, Vec<Near>)> = Vec::new();
+    ledger.raise(0.0);
+    while !ledger.is_closed() {
+        let (low, high) = (ledger.bound(), ledger.cost());
+        let limit = if high.is_finite() { low + (high - low) / 2.0 } else { f64::MAX };
+        let allowed = |point, distance| worst.point_cost(point, distance) <= limit;
+        let possible = if worst.service.capacity.is_some() {
+            let mut program = Program::choosing(&job.form.rules, None, job.entries)?;
+            let free = |point, distance| allowed(point, distance).then_some(0.0);
+            let pairs = Pairs::add(&mut program, &worst.service, true, free)?;
+            hard_points =
+                (0..worst.service.point_count).map(|point| (point, sites_of(worst, point))).collect();
+            job.decide(program, Some(&pairs))?.is_some()
+        } else {
+            cover_all(job, worst, limit, &mut hard_points)?
+        };
+        if !possible {
+            // The answer stays no until some point of the program gains a site.
+            let costs = hard_points.iter().flat_map(|(point, sites)| {
+                sites.iter().map(|near| worst.point_cost(*point, near.distance)).filter(|&cost| cost > limit)
+            });
+            ledger.raise(costs.fold(f64::INFINITY, f64::min));
+        }
+    }
+    Ok(())
+}
+
+fn sites_of(worst: &Worst, point: usize) -> Vec<Near> {
+    let mut sites = Vec::new();
+    worst.service.sites_near(point as u32, f64::INFINITY, &mut Scratch::default(), &mut sites);
+    sites
+}
+
+/// Whether some placement costs at most `limit`. Only the points that an answer missed enter the program.
+fn cover_all(job: &Job, worst: &Worst, limit: f64, hard_points: &mut Vec<(usize, Vec<Near>)>) -> Run<bool> {
+    let mut nearest = Vec::new();
+    loop {
+        let reaching = |(point, sites): &(usize, Vec<Near>)| -> Vec<u32> {
+            sites
+                .iter()
+                .filter(|near| worst.point_cost(*point, near.distance) <= limit)
+                .map(|near| near.row)
+                .collect()
+        };
+        let rows: Vec<Vec<u32>> = hard_points.iter().map(reaching).collect();
+        let useful = undominated(&rows, &job.form.rules.forbidden);
+        let mut program = Program::choosing(&job.form.rules, Some(useful), job.entries)?;
+        for row in rows {
+            program.add(program.site_terms(row, 1.0), Sense::AtLeast, 1.0)?;
+        }
+        let Some(sites) = job.decide(program, None)? else { return Ok(false) };
+        worst.service.nearest(&sites, &mut Scratch::default(), &mut nearest);
+        let mut worst_by_site = BTreeMap::new();
+        for (point, near) in nearest.iter().enumerate() {
+            let cost = worst.point_cost(point, near.distance);
+            if cost > worst_by_site.get(&near.row).map_or(limit, |&(_, cost)| cost) {
+                worst_by_site.insert(near.row, (point, cost));
+            }
+        }
+        let known = hard_points.len();
+        for &(point, _) in worst_by_site.values() {
+            if hard_points.iter().all(|(other, _)| *other != point) {
+                hard_points.push((point, sites_of(worst, point)));
+            }
+        }
+        if hard_points.len() == known {
+            // A path summed from its other end can differ in the last digit; such a miss is within tolerance.
+            return Ok(worst_by_site.is_empty());
+        }
+        if hard_points.len() * worst.service.site_count > job.entries.saturating_mul(16) {
+            return Err(Halt::Declined("the covering programs need too many distances".to_owned()));
+        }
+    }
+}
+
+/// The allowed sites, less each whose rows another covers too; under plain rules the other can take its place.
+fn undominated(rows: &[Vec<u32>], forbidden: &[u32]) -> Vec<u32> {
+    let site_count = rows.iter().flatten().max().map_or(0, |&last| last as usize + 1);
+    let words = rows.len().div_ceil(64).max(1);
+    let mut masks = vec![0_u64; site_count * words];
+    for (row, sites) in rows.iter().enumerate() {
+        sites.iter().for_each(|&site| masks[site as usize * words + row / 64] |= 1 << (row % 64));
+    }
+    let allowed = (0..).zip(masks.chunks(words)).filter(|(site, _)| forbidden.binary_search(site).is_err());
+    let distinct: BTreeMap<&[u64], u32> = allowed.map(|(site, mask)| (mask, site)).collect();
+    let mut kept: Vec<(&[u64], u32)> = Vec::new();
+    // In descending order a set comes before all its subsets.
+    for (mask, site) in distinct.into_iter().rev() {
+        if !kept.iter().any(|(other, _)| mask.iter().zip(*other).all(|(mine, theirs)| mine & !theirs == 0)) {
+            kept.push((mask, site));
+        }
+    }
+    kept.into_iter().map(|(_, site)| site).collect()
+}

@@ -1,0 +1,99 @@
+//! Programs for `median` and the covers, without capacities.
+
+use super::Job;
+use super::program::{Program, Sense};
+use crate::engine::Run;
+use crate::form::{Near, Rules, Scratch, Total, Unserved};
+
+pub fn choosing_with_costs(total: &Total, rules: &Rules, entries: usize) -> Run<Program> {
+    let mut program = Program::choosing(rules, None, entries)?;
+    for (site, variable) in program.variables.iter_mut().enumerate() {
+        variable.cost = total.site_cost.get(site);
+    }
+    Ok(program)
+}
+
+/// A point counts as covered only if enough chosen sites reach it.
+pub fn cover(total: &Total, rules: &Rules, entries: usize) -> Run<Program> {
+    let mut program = choosing_with_costs(total, rules, entries)?;
+    let (mut scratch, mut found, mut weights) = (Scratch::default(), Vec::new(), Vec::new());
+    let times = total.times as f64;
+    for point in 0..total.service.point_count {
+        total.service.sites_near(point as u32, f64::INFINITY, &mut scratch, &mut found);
+        let mut terms = program.site_terms(found.iter().map(|near| near.row), 1.0);
+        if total.unserved == Unserved::Forbidden {
+            program.add(terms, Sense::AtLeast, times)?;
+        } else if found.len() >= total.times {
+            let covered = program.add_variable(1.0, total.times > 1, total.point_cost(point, 0.0));
+            weights.push((covered, total.service.weight.get(point)));
+            terms.push((covered, -times));
+            program.add(terms, Sense::AtLeast, 0.0)?;
+        }
+    }
+    if let Unserved::UpTo(spare) = total.unserved {
+        program.add(weights, Sense::AtLeast, total.service.total_weight() - spare)?;
+    }
+    Ok(program)
+}
+
+/// Each point's sites lie in rings of equal distance. A variable per ring says that no site up to that ring is
+/// chosen, and pays the step to the next. Only the rings within `horizons` are written, so the program is a
+/// relaxation that is exact for placements that serve every point from within its horizon.
+fn median(
+    total: &Total,
+    rules: &Rules,
+    entries: usize,
+    mut horizon: impl FnMut(usize, &[Near]) -> f64,
+) -> Run<Program> {
+    let mut program = choosing_with_costs(total, rules, entries)?;
+    let (mut scratch, mut found) = (Scratch::default(), Vec::new());
+    for point in 0..total.service.point_count {
+        total.service.sites_near(point as u32, f64::INFINITY, &mut scratch, &mut found);
+        found.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        let horizon = horizon(point, &found);
+        let Some(nearest) = found.first() else {
+            return program.add(Vec::new(), Sense::AtLeast, 1.0).map(|()| program);
+        };
+        program.offset += total.point_cost(point, nearest.distance);
+        let mut rings = found.chunk_by(|a, b| a.distance == b.distance).peekable();
+        let mut beyond_last = None;
+        while let Some(ring) = rings.next().filter(|ring| ring[0].distance < horizon) {
+            let mut terms = program.site_terms(ring.iter().map(|near| near.row), 1.0);
+            let limit = f64::from(u8::from(beyond_last.is_none()));
+            terms.extend(beyond_last.map(|variable| (variable, -1.0)));
+            let step = |next: &&[Near]| total.point_cost(point, next[0].distance - ring[0].distance);
+            beyond_last = rings.peek().map(|next| program.add_variable(1.0, false, step(next)));
+            terms.extend(beyond_last.map(|variable| (variable, 1.0)));
+            program.add(terms, Sense::AtLeast, limit)?;
+        }
+    }
+    Ok(program)
+}
+
+pub fn complete_median(total: &Total, rules: &Rules, entries: usize) -> Run<Program> {
+    median(total, rules, entries, |_, _| f64::INFINITY)
+}
+
+/// Solves the ring program, widening the horizon of each point that the answer serves from beyond it.
+pub fn solve_median(job: &Job, total: &Total) -> Run {
+    let (service, rules) = (&total.service, &job.form.rules);
+    let first_rank = 2 * service.site_count / rules.at_most.max(1) + 4;
+    let mut horizons = vec![None; service.point_count];
+    let mut nearest = Vec::new();
+    loop {
+        let program = median(total, rules, job.entries, |point, sites| {
+            *horizons[point].get_or_insert(sites.get(first_rank).map_or(f64::INFINITY, |near| near.distance))
+        })?;
+        let Some(sites) = job.optimise(program, None)? else { return Ok(()) };
+        service.nearest(&sites, &mut Scratch::default(), &mut nearest);
+        let mut exact = true;
+        for (horizon, near) in horizons.iter_mut().flatten().zip(&nearest) {
+            if near.distance > *horizon {
+                (*horizon, exact) = (near.distance, false);
+            }
+        }
+        if exact {
+            return Ok(());
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! Shortest paths on a graph. A matrix is a graph whose every path is one arc.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::OnceLock;
+
+use super::Heading;
+use crate::form::Lists;
+use crate::form::vector::{greater, lesser, vectorised};
+use crate::model::number::is_whole;
+
+/// How many starts one sweep serves.
+const BATCH: usize = 16;
+/// Above this many nodes, remembered rows could take more than 64 MB.
+const MOST_NODES_TO_REMEMBER: usize = 4096;
+/// A graph that needs more sweeps than this has long paths, and Dijkstra's method is quicker on it.
+const MOST_SWEEPS: usize = 14;
+
+type Arcs = Lists<(u32, f64)>;
+
+pub struct Network {
+    forward: Arcs,
+    /// Absent when the graph is undirected.
+    backward: Option<Arcs>,
+    bipartite: bool,
+    remembered: Option<Remembered>,
+}
+
+/// Rows of distances on a small undirected graph whose path lengths are exact as `f32`.
+struct Remembered {
+    /// Shortest first.
+    arcs: Lists<(u32, f32)>,
+    batches: Vec<OnceLock<Vec<f32>>>,
+}
+
+#[derive(Clone, Default)]
+pub struct Scratch {
+    distances: Vec<f64>,
+    touched: Vec<u32>,
+    /// A distance's bits, which sort like the distance, then a node and its start.
+    heap: BinaryHeap<Reverse<(u64, u32, u32)>>,
+}
+
+impl Network {
+    pub fn new(count: usize, edges: &[(u32, u32, f64)], directed: bool, bipartite: bool) -> Self {
+        let along = edges.iter().map(|&(from, to, length)| (from, (to, length)));
+        let against = edges.iter().map(|&(from, to, length)| (to, (from, length)));
+        if directed {
+            let backward = Some(Lists::grouped(count, against));
+            return Self { forward: Lists::grouped(count, along), backward, bipartite, remembered: None };
+        }
+        let exact = |edge: &(u32, u32, f64)| is_whole(edge.2) && edge.2 * (count as f64) < f64::from(1 << 24);
+        let remembered = (count <= MOST_NODES_TO_REMEMBER && edges.iter().all(exact)).then(|| {
+            let mut sorted: Vec<_> =
+                edges.iter().map(|&(from, to, length)| (length as u32, from, to)).collect();
+            sorted.sort_unstable_by_key(|edge| edge.0);
+            let arcs =
+                sorted.iter().flat_map(|&(length, a, b)| [(a, (b, length as f32)), (b, (a, length as f32))]);
+            Remembered {
+                arcs: Lists::grouped(count, arcs),
+                batches: vec![OnceLock::new(); count.div_ceil(BATCH)],
+            }
+        });
+        Self { forward: Lists::grouped(count, along.chain(against)), backward: None, bipartite, remembered }
+    }
+
+    pub fn is_directed(&self) -> bool {
+        self.backward.is_some()
+    }
+
+    /// Calls `visit` with each node within `limit` of `start`, and its distance.
+    #[inline]
+    pub fn scan(
+        &self,
+        start: u32,
+        heading: Heading,
+        limit: f64,
+        scratch: &mut Scratch,
+        mut visit: impl FnMut(u32, f64),
+    ) {
+        let arcs = self.backward.as_ref().filter(|_| heading == Heading::Backward).unwrap_or(&self.forward);
+        if self.bipartite {
+            arcs[start as usize]
+                .iter()
+                .filter(|arc| arc.1 <= limit)
+                .for_each(|&(node, length)| visit(node, length));
+        } else if let Some(row) = self.remembered_row(start, scratch) {
+            let limit = limit.min(f64::MAX);
+            let lengths = (0..).zip(row).map(|(node, &length)| (node, f64::from(length)));
+            lengths.filter(|&(_, length)| length <= limit).for_each(|(node, length)| visit(node, length));
+        } else {
+            dijkstra(arcs, &[start], limit, scratch, |node, distance, _| visit(node, distance));
+        }
+    }
+
+    /// Calls `visit` with each node that `starts` reach, its distance, and its nearest start.
+    pub fn nearest(&self, starts: &[u32], scratch: &mut Scratch, mut visit: impl FnMut(u32, f64, u32)) {
+        if self.remembered.is_none() {
+            return dijkstra(&self.forward, starts, f64::INFINITY, scratch, visit);
+        }
+        let (mut least, mut owner) = (vec![f32::INFINITY; self.forward.len()], vec![0; self.forward.len()]);
+        for (position, &start) in (0..).zip(starts) {
+            keep_nearer(
+                self.remembered_row(start, scratch).unwrap_or_default(),
+                position,
+                &mut least,
+                &mut owner,
+            );
+        }
+        for (node, (length, owner)) in (0..).zip(least.into_iter().zip(owner)) {
+            if length.is_finite() {
+                visit(node, f64::from(length), owner);
+            }
+        }
+    }
+
+    fn remembered_row(&self, start: u32, scratch: &mut Scratch) -> Option<&[f32]> {
+        let remembered = self.remembered.as_ref()?;
+        let (count, batch, lane) = (self.forward.len(), start as usize / BATCH, start as usize % BATCH);
+        let rows = remembered.batches[batch].get_or_init(|| {
+            let first = batch * BATCH;
+            let mut rows = vec![f32::INFINITY; BATCH * count];
+            let swept = sweep(&remembered.arcs, first);
+            for (lane, row) in rows.chunks_mut(count).enumerate().take(count - first) {
+                match &swept {
+                    Some(lanes) => {
+                        row.iter_mut().zip(lanes).for_each(|(length, lanes)| *length = lanes[lane])
+                    }
+                    None => {
+                        let record = |node: u32, distance, _| row[node as usize] = distance as f32;
+                        dijkstra(&self.forward, &[(first + lane) as u32], f64::INFINITY, scratch, record);
+                    }
+                }
+            }
+            rows
+        });
+        Some(&rows[lane * count..][..count])
+    }
+}
+
+vectorised! {
+    /// Bellman–Ford from the `BATCH` nodes that begin at `first`, one start to a vector lane.
+    fn sweep(arcs: &Lists<(u32, f32)>, first: usize) -> Option<Vec<[f32; BATCH]>> {
+        let mut lengths = vec![[f32::INFINITY; BATCH]; arcs.len()];
+        for lane in 0..BATCH {
+            lengths[(first + lane).min(arcs.len() - 1)][lane] = 0.0;
+        }
+        for _ in 0..MOST_SWEEPS {
+            let mut changed = false;
+            for node in 0..arcs.len() {
+                let mut best = lengths[node];
+                let longest = best.iter().fold(0.0, |longest, &length| greater(longest, length));
+                // An arc as long as the longest known path cannot shorten any.
+                for &(other, length) in arcs[node].iter().take_while(|arc| arc.1 < longest) {
+                    let via = &lengths[other as usize];
+                    for lane in 0..BATCH {
+                        best[lane] = lesser(via[lane] + length, best[lane]);
+                    }
+                }
+                changed = changed || best != lengths[node];
+                lengths[node] = best;
+            }
+            if !changed {
+                return Some(lengths);
+            }
+        }
+        None
+    }
+
+    fn keep_nearer(row: &[f32], position: u32, least: &mut [f32], owner: &mut [u32]) {
+        for ((&length, least), owner) in row.iter().zip(least).zip(owner) {
+            *owner = if length < *least { position } else { *owner };
+            *least = lesser(length, *least);
+        }
+    }
+}
+
+fn dijkstra(
+    arcs: &Arcs,
+    starts: &[u32],
+    limit: f64,
+    scratch: &mut Scratch,
+    mut visit: impl FnMut(u32, f64, u32),
+) {
+    let Scratch { distances, touched, heap } = scratch;
+    distances.resize(arcs.len(), f64::INFINITY);
+    let mut reach = |distances: &mut [f64], heap: &mut BinaryHeap<_>, node: u32, distance: f64, start| {
+        if distance < distances[node as usize] && distance <= limit {
+            distances[node as usize] = distance;
+            touched.push(node);
+            heap.push(Reverse((distance.to_bits(), node, start)));
+        }
+    };
+    for (start, &node) in (0..).zip(starts) {
+        reach(distances, heap, node, 0.0, start);
+    }
+    while let Some(Reverse((bits, node, start))) = heap.pop() {
+        let distance = f64::from_bits(bits);
+        if distance == distances[node as usize] {
+            visit(node, distance, start);
+            for &(next, length) in &arcs[node as usize] {
+                reach(distances, heap, next, distance + length, start);
+            }
+        }
+    }
+    touched.drain(..).for_each(|node| distances[node as usize] = f64::INFINITY);
+}

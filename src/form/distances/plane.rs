@@ -1,0 +1,226 @@
+//! Distances between coordinates.
+//!
+//! Each table is kept in small boxes of neighbours. A query skips the boxes that are too far away, ranks
+//! the rest by a cheap vectorised *key* that grows with distance, and measures only what it keeps.
+
+use super::{NONE, Near, Table};
+use crate::form::vector::{greater, lesser, vectorised};
+use crate::model::number::is_whole;
+use crate::model::{Metric, Points, Rounding};
+
+const BOX_SIZE: usize = 64;
+
+/// A point of the plane, or of the unit sphere for haversine.
+type Position = [f64; 3];
+
+pub struct Plane {
+    metric: Metric,
+    rounding: Rounding,
+    tables: [Cloud; 2],
+}
+
+struct Cloud {
+    coordinates: Vec<[f64; 2]>,
+    /// The rows, box by box.
+    order: Vec<u32>,
+    boxes: Vec<Bundle>,
+}
+
+struct Bundle {
+    axes: [[f64; BOX_SIZE]; 3],
+    low: Position,
+    high: Position,
+}
+
+fn position(metric: Metric, [x, y]: [f64; 2]) -> Position {
+    if metric != Metric::Haversine {
+        return [x, y, 0.0];
+    }
+    let (longitude, latitude) = (x.to_radians(), y.to_radians());
+    [latitude.cos() * longitude.cos(), latitude.cos() * longitude.sin(), latitude.sin()]
+}
+
+#[inline(always)]
+fn key(metric: Metric, [x, y, z]: Position) -> f64 {
+    match metric {
+        Metric::Euclidean => x * x + y * y,
+        Metric::Manhattan => x.abs() + y.abs(),
+        Metric::Haversine => x * x + y * y + z * z,
+    }
+}
+
+impl Bundle {
+    fn new(positions: &[Position], rows: &[u32]) -> Self {
+        let axes: [[f64; BOX_SIZE]; 3] = std::array::from_fn(|axis| {
+            std::array::from_fn(|slot| positions[rows[slot.min(rows.len() - 1)] as usize][axis])
+        });
+        let corner = |pick: fn(f64, f64) -> f64| axes.map(|axis| axis.into_iter().fold(axis[0], pick));
+        Self { low: corner(lesser), high: corner(greater), axes }
+    }
+
+    #[inline(always)]
+    fn least_key(&self, metric: Metric, origin: Position) -> f64 {
+        let gap = |axis: usize| {
+            greater(greater(self.low[axis] - origin[axis], origin[axis] - self.high[axis]), 0.0)
+        };
+        key(metric, [gap(0), gap(1), gap(2)])
+    }
+
+    #[inline(always)]
+    fn key_at(&self, metric: Metric, origin: Position, slot: usize) -> f64 {
+        let [x, y, z] = &self.axes;
+        key(metric, [x[slot] - origin[0], y[slot] - origin[1], z[slot] - origin[2]])
+    }
+}
+
+/// Splits `rows` along their widest axis again and again, at multiples of the box size while that is possible.
+fn sort_by_locality(positions: &[Position], rows: &mut [u32]) {
+    if rows.len() <= 2 {
+        return;
+    }
+    let width = |axis: usize| {
+        let values = rows.iter().map(|&row| positions[row as usize][axis]);
+        values.clone().fold(f64::MIN, greater) - values.fold(f64::MAX, lesser)
+    };
+    let widths = [width(0), width(1), width(2)];
+    let axis = (0..3).max_by(|&a, &b| widths[a].total_cmp(&widths[b])).unwrap_or(0);
+    let middle = rows.len().next_power_of_two() / 2;
+    rows.select_nth_unstable_by(middle, |&a, &b| {
+        positions[a as usize][axis].total_cmp(&positions[b as usize][axis])
+    });
+    let (low, high) = rows.split_at_mut(middle);
+    sort_by_locality(positions, low);
+    sort_by_locality(positions, high);
+}
+
+impl Plane {
+    pub fn new(points: &Points, tables: [&Vec<u32>; 2]) -> Self {
+        let mut shared_order: Option<Vec<u32>> = None;
+        let clouds = tables.map(|locations| {
+            let coordinates: Vec<_> = locations.iter().map(|&at| points.coordinates[at as usize]).collect();
+            let positions: Vec<_> = coordinates.iter().map(|&point| position(points.metric, point)).collect();
+            let order = shared_order.take().unwrap_or_else(|| {
+                let mut order: Vec<u32> = (0..locations.len() as u32).collect();
+                sort_by_locality(&positions, &mut order);
+                order
+            });
+            shared_order = (tables[0] == tables[1]).then(|| order.clone());
+            let boxes = order.chunks(BOX_SIZE).map(|rows| Bundle::new(&positions, rows)).collect();
+            Cloud { coordinates, order, boxes }
+        });
+        Self { metric: points.metric, rounding: points.rounding, tables: clouds }
+    }
+
+    /// Whether distances are whole without rounding.
+    pub fn is_whole_by_nature(&self) -> bool {
+        let mut numbers = self.tables.iter().flat_map(|cloud| cloud.coordinates.as_flattened());
+        self.metric == Metric::Manhattan && numbers.all(|&number| is_whole(number))
+    }
+
+    pub fn locality_order(&self, table: Table) -> Vec<u32> {
+        self.tables[table as usize].order.clone()
+    }
+
+    pub fn scan(&self, (table, row): (Table, u32), targets: Table, limit: f64, found: &mut Vec<Near>) {
+        scan(
+            self,
+            self.tables[table as usize].coordinates[row as usize],
+            &self.tables[targets as usize],
+            limit,
+            found,
+        );
+    }
+
+    pub fn nearest(&self, sites: &[u32], nearest: &mut [Near]) {
+        let origins: Vec<_> = sites.iter().map(|&site| self.tables[0].coordinates[site as usize]).collect();
+        if !origins.is_empty() {
+            find_nearest(self, &origins, nearest);
+        }
+    }
+
+    /// A key that no distance of at most `limit` exceeds, with room for rounding.
+    fn largest_key(&self, limit: f64) -> f64 {
+        let limit = limit * (1.0 + 1e-8) + if self.rounding == Rounding::None { 0.0 } else { 1.0 };
+        match self.metric {
+            Metric::Euclidean => limit * limit,
+            Metric::Manhattan => limit,
+            // A chord is never longer than its arc.
+            Metric::Haversine => (limit / Metric::EARTH_RADIUS + 1e-14).powi(2),
+        }
+    }
+
+    /// Turns the keys of a box into distances; `ends` gives a slot's two points, for where its key is not enough.
+    #[inline(always)]
+    fn finish(&self, keys: &mut [f64], ends: impl Fn(usize) -> Option<[[f64; 2]; 2]>) {
+        match self.metric {
+            Metric::Euclidean => keys.iter_mut().for_each(|key| *key = key.sqrt()),
+            Metric::Manhattan => {}
+            Metric::Haversine => {
+                for (slot, key) in keys.iter_mut().enumerate() {
+                    *key = ends(slot).map_or(f64::INFINITY, |[from, to]| self.metric.measure(from, to));
+                }
+            }
+        }
+        match self.rounding {
+            Rounding::None => {}
+            Rounding::Nearest => keys.iter_mut().for_each(|key| *key = Rounding::Nearest.apply(*key)),
+            Rounding::Down => keys.iter_mut().for_each(|key| *key = Rounding::Down.apply(*key)),
+            Rounding::Up => keys.iter_mut().for_each(|key| *key = Rounding::Up.apply(*key)),
+        }
+    }
+}
+
+vectorised! {
+    fn scan(plane: &Plane, from: [f64; 2], cloud: &Cloud, limit: f64, found: &mut Vec<Near>) {
+        let (metric, origin, largest) = (plane.metric, position(plane.metric, from), plane.largest_key(limit));
+        let mut kept = [Near::default(); BOX_SIZE];
+        for (bundle, rows) in cloud.boxes.iter().zip(cloud.order.chunks(BOX_SIZE)) {
+            if bundle.least_key(metric, origin) > largest {
+                continue;
+            }
+            let mut distances = [0.0; BOX_SIZE];
+            for (slot, distance) in distances.iter_mut().enumerate() {
+                *distance = bundle.key_at(metric, origin, slot);
+            }
+            plane.finish(&mut distances[..rows.len()], |slot| {
+                (bundle.key_at(metric, origin, slot) <= largest).then(|| [from, cloud.coordinates[rows[slot] as usize]])
+            });
+            let mut count = 0;
+            for (&row, &distance) in rows.iter().zip(&distances) {
+                kept[count % BOX_SIZE] = Near { row, distance };
+                count += usize::from(distance <= limit);
+            }
+            found.extend_from_slice(&kept[..count]);
+        }
+    }
+
+    fn find_nearest(plane: &Plane, origins: &[[f64; 2]], nearest: &mut [Near]) {
+        let (metric, cloud) = (plane.metric, &plane.tables[1]);
+        let positions: Vec<_> = origins.iter().map(|&origin| position(metric, origin)).collect();
+        let mut first = 0;
+        for (bundle, rows) in cloud.boxes.iter().zip(cloud.order.chunks(BOX_SIZE)) {
+            let (mut least, mut owner) = ([f64::INFINITY; BOX_SIZE], [u64::from(NONE); BOX_SIZE]);
+            let mut worst = f64::INFINITY;
+            // The site that served the last box is a good first guess, after which most others are too far.
+            for site in std::iter::once(first).chain(0..origins.len()) {
+                let origin = positions[site];
+                if bundle.least_key(metric, origin) < worst {
+                    for slot in 0..BOX_SIZE {
+                        let key = bundle.key_at(metric, origin, slot);
+                        owner[slot] = if key < least[slot] { site as u64 } else { owner[slot] };
+                        least[slot] = lesser(key, least[slot]);
+                    }
+                    // Numbers that are not negative sort like their bits, and integer maxima vectorise.
+                    worst = f64::from_bits(least.iter().map(|key| key.to_bits()).max().unwrap_or(0));
+                }
+            }
+            first = (owner[BOX_SIZE - 1] as usize).min(origins.len() - 1);
+            plane.finish(&mut least[..rows.len()], |slot| {
+                Some([*origins.get(owner[slot] as usize)?, cloud.coordinates[rows[slot] as usize]])
+            });
+            for (slot, &row) in rows.iter().enumerate() {
+                nearest[row as usize] = Near { row: owner[slot] as u32, distance: least[slot] };
+            }
+        }
+    }
+}

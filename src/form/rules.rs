@@ -1,0 +1,193 @@
+//! Every rule but capacity, lowered to a count, fixed sites, linear rows and conflicts between two sites.
+
+use std::sync::{Arc, OnceLock};
+
+use super::{Distances, Scratch};
+use crate::model::number::{TOLERANCE, at_most, is_whole};
+use crate::model::{Problem, Rule};
+
+/// A hair under the checker's tolerance, so that whatever an engine accepts, the checker does too.
+pub const FORGIVENESS: f64 = TOLERANCE * 0.999;
+
+/// The factors of the chosen sites sum to at most `limit`.
+#[derive(Clone, Debug)]
+pub struct Row {
+    /// Sites with their factors, smallest factor first; none is zero.
+    pub terms: Vec<(u32, f64)>,
+    pub limit: f64,
+}
+
+impl Row {
+    pub fn new(terms: impl Iterator<Item = (u32, f64)>, limit: f64) -> Self {
+        let mut terms: Vec<_> = terms.filter(|term| term.1 != 0.0).collect();
+        let size: f64 = terms.iter().map(|term| term.1.abs()).sum();
+        if !is_whole(limit) || !terms.iter().all(|term| is_whole(term.1)) {
+            // Forgiving a whole term is harmless unless that could add up to a whole unit.
+            let harmless = !is_whole(limit) || size * TOLERANCE < 0.5;
+            for (_, factor) in terms.iter_mut().filter(|term| harmless || !is_whole(term.1)) {
+                *factor -= FORGIVENESS * factor.abs();
+            }
+        }
+        terms.sort_by(|a, b| a.1.total_cmp(&b.1));
+        Self { terms, limit }
+    }
+}
+
+/// Which sites stand too close together, found for each site when first asked.
+pub struct Spacing {
+    distances: Arc<Distances>,
+    least: f64,
+    conflicts: Vec<OnceLock<Vec<u32>>>,
+}
+
+impl Spacing {
+    /// The sites that cannot be chosen with `site`, ascending.
+    pub fn conflicts(&self, site: u32) -> &[u32] {
+        self.conflicts[site as usize].get_or_init(|| {
+            let mut around = Vec::new();
+            self.distances.sites_around(site, self.least, &mut Scratch::default(), &mut around);
+            let close = around.iter().filter(|near| !at_most(self.least, near.distance));
+            let mut conflicts: Vec<u32> = close.map(|near| near.row).collect();
+            conflicts.sort_unstable();
+            conflicts
+        })
+    }
+}
+
+#[derive(Clone)]
+pub struct Rules {
+    pub site_count: usize,
+    pub at_least: usize,
+    /// Never above `site_count`.
+    pub at_most: usize,
+    /// Ascending.
+    pub required: Vec<u32>,
+    /// Ascending.
+    pub forbidden: Vec<u32>,
+    pub rows: Vec<Row>,
+    pub spacing: Option<Arc<Spacing>>,
+}
+
+impl Rules {
+    /// Rules that say only how many sites to choose.
+    pub fn counting(site_count: usize, at_least: usize, at_most: usize) -> Self {
+        let (required, forbidden, rows) = Default::default();
+        Self {
+            site_count,
+            at_least,
+            at_most: at_most.min(site_count),
+            required,
+            forbidden,
+            rows,
+            spacing: None,
+        }
+    }
+
+    pub fn lower(problem: &Problem, distances: impl Fn() -> Arc<Distances>) -> Self {
+        let sites = &problem.instance.sites;
+        let place = problem.place;
+        let mut rules = Self::counting(sites.len(), place.at_least, place.at_most.unwrap_or(usize::MAX));
+        let mut spacing = 0.0_f64;
+        for rule in &problem.rules {
+            match rule {
+                Rule::Require(listed) => rules.required.extend(listed),
+                Rule::Forbid(listed) => rules.forbidden.extend(listed),
+                Rule::Budget(budget) => {
+                    let costs = (0..sites.len()).map(|site| (site as u32, sites.cost.get(site)));
+                    rules.add_range(costs, None, Some(*budget));
+                }
+                Rule::Spacing(least) => spacing = spacing.max(*least),
+                Rule::Among { sites: listed, at_least, at_most } => {
+                    let (at_least, at_most) =
+                        (at_least.map(|count| count as f64), at_most.map(|count| count as f64));
+                    rules.add_range(listed.iter().map(|&site| (site, 1.0)), at_least, at_most);
+                }
+                Rule::IfThen { condition, consequence } if condition != consequence => {
+                    rules.add_range([(*condition, 1.0), (*consequence, -1.0)].into_iter(), None, Some(0.0));
+                }
+                Rule::Sum { terms, at_least, at_most } => {
+                    rules.add_range(terms.iter().copied(), *at_least, *at_most)
+                }
+                Rule::IfThen { .. } | Rule::Capacity(_) => {}
+            }
+        }
+        for listed in [&mut rules.required, &mut rules.forbidden] {
+            listed.sort_unstable();
+            listed.dedup();
+        }
+        rules.spacing = (spacing > 0.0).then(|| {
+            Arc::new(Spacing {
+                distances: distances(),
+                least: spacing,
+                conflicts: vec![OnceLock::new(); sites.len()],
+            })
+        });
+        rules
+    }
+
+    fn add_range(
+        &mut self,
+        terms: impl Iterator<Item = (u32, f64)> + Clone,
+        least: Option<f64>,
+        most: Option<f64>,
+    ) {
+        let negated =
+            least.map(|least| Row::new(terms.clone().map(|(site, factor)| (site, -factor)), -least));
+        negated.into_iter().chain(most.map(|most| Row::new(terms, most))).for_each(|row| self.add_row(row));
+    }
+
+    fn add_row(&mut self, row: Row) {
+        let (Some(&(_, smallest)), Some(&(_, largest))) = (row.terms.first(), row.terms.last()) else {
+            // An empty sum is 0, so the row holds always or never.
+            return self.rows.extend((row.limit < 0.0).then_some(row));
+        };
+        let positive = row.terms.iter().rev().take(self.at_most).map(|term| term.1.max(0.0));
+        if positive.sum::<f64>() <= row.limit {
+            return;
+        }
+        if smallest == largest && smallest > 0.0 && row.limit >= 0.0 && row.terms.len() == self.site_count {
+            self.at_most = self.at_most.min((row.limit / smallest) as usize);
+        } else {
+            self.rows.push(row);
+        }
+    }
+
+    /// Whether the rules only count and fix sites, so that one free site may always stand in for another.
+    pub fn are_plain(&self) -> bool {
+        self.rows.is_empty() && self.spacing.is_none()
+    }
+
+    /// The same rules without their rows and spacing.
+    pub fn plain_part(&self) -> Self {
+        Self { rows: Vec::new(), spacing: None, ..self.clone() }
+    }
+
+    /// Whether a placement of distinct sites, in ascending order, keeps every rule.
+    pub fn allow(&self, sites: &[u32]) -> bool {
+        let chosen = |site: &u32| sites.binary_search(site).is_ok();
+        let holds = |row: &Row| {
+            row.terms.iter().filter(|term| chosen(&term.0)).map(|term| term.1).sum::<f64>() <= row.limit
+        };
+        let apart =
+            |spacing: &Arc<Spacing>| sites.iter().all(|&site| !spacing.conflicts(site).iter().any(chosen));
+        (self.at_least..=self.at_most).contains(&sites.len())
+            && self.required.iter().all(chosen)
+            && !self.forbidden.iter().any(chosen)
+            && self.rows.iter().all(holds)
+            && self.spacing.as_ref().is_none_or(apart)
+    }
+
+    /// `sites` with the required ones, then the first allowed others until there are enough; ascending.
+    pub fn padded(&self, mut sites: Vec<u32>) -> Vec<u32> {
+        sites.extend(&self.required);
+        sites.sort_unstable();
+        sites.dedup();
+        let spare =
+            |site: &u32| sites.binary_search(site).is_err() && self.forbidden.binary_search(site).is_err();
+        let missing = self.at_least.saturating_sub(sites.len());
+        let fillers: Vec<u32> = (0..self.site_count as u32).filter(spare).take(missing).collect();
+        sites.extend(fillers);
+        sites.sort_unstable();
+        sites
+    }
+}

@@ -1,0 +1,95 @@
+//! The best placements in order, by Lawler's method: taking one placement out of a set of them
+//! leaves a few sets that differ only in required and forbidden sites, so any engine can solve them.
+
+use super::Watch;
+use super::attempt::{Bench, value_of};
+use crate::model::number::same;
+use crate::model::{Alternative, Alternatives, Outcome, Problem, Rule, Status};
+
+/// The placements that have all of `required`, none of `forbidden`, and at least `at_least` sites.
+#[derive(Clone)]
+struct Part {
+    required: Vec<u32>,
+    forbidden: Vec<u32>,
+    at_least: usize,
+    /// The cost of `best` once the part is solved, and a bound on it until then.
+    cost: f64,
+    best: Option<Vec<u32>>,
+}
+
+impl Part {
+    fn restrict(&self, problem: &Problem) -> Problem {
+        let mut restricted = problem.clone();
+        restricted.place.at_least = self.at_least;
+        restricted.rules.extend([Rule::Require(self.required.clone()), Rule::Forbid(self.forbidden.clone())]);
+        restricted
+    }
+
+    /// Disjoint parts that together hold all of this one but `sites`.
+    fn without(mut self, sites: &[u32], at_most: Option<usize>, parts: &mut Vec<Part>) {
+        for &site in sites {
+            if !self.required.contains(&site) {
+                parts.push(Part { forbidden: [&self.forbidden[..], &[site]].concat(), ..self.clone() });
+                self.required.push(site);
+            }
+        }
+        if at_most.is_none_or(|most| sites.len() < most) {
+            parts.push(Part { at_least: sites.len() + 1, ..self });
+        }
+    }
+}
+
+/// Ranks placements after the optimal `best`, calling `publish` whenever more is known.
+pub fn rank(
+    bench: &Bench,
+    problem: &Problem,
+    best: &Outcome,
+    watch: &Watch,
+    mut publish: impl FnMut(&Alternatives),
+) {
+    let (Some(optimum), Some(placement)) = (best.value, &best.placement) else { return };
+    let objective = problem.objective;
+    let mut parts = vec![Part {
+        required: Vec::new(),
+        forbidden: Vec::new(),
+        at_least: problem.place.at_least,
+        cost: value_of(objective, optimum),
+        best: Some(placement.sites.clone()),
+    }];
+    let mut found = Alternatives::default();
+    loop {
+        let rank_of = |at: usize| (parts[at].cost, parts[at].best.is_none());
+        let next = (0..parts.len()).min_by(|&a, &b| rank_of(a).partial_cmp(&rank_of(b)).unwrap_or(a.cmp(&b)));
+        let next = next.map(|at| parts.swap_remove(at));
+        let ties_remain = next.as_ref().is_some_and(|part| same(value_of(objective, part.cost), optimum));
+        if !ties_remain && found.optimal_count.is_none() {
+            let in_all =
+                |site: &u32| found.ranked.iter().all(|other| other.sites.binary_search(site).is_ok());
+            found.common_sites = placement.sites.iter().copied().filter(in_all).collect();
+            found.optimal_count = Some(found.ranked.len());
+            publish(&found);
+        }
+        let Some(mut part) = next else { return };
+        // A full list goes on only to learn whether one more optimal placement exists.
+        if found.ranked.len() >= bench.options.alternatives && (!ties_remain || part.best.is_some()) {
+            return;
+        }
+        if let Some(sites) = part.best.take() {
+            let value = value_of(objective, part.cost);
+            part.without(&sites, problem.place.at_most, &mut parts);
+            found.ranked.push(Alternative { value, sites });
+            publish(&found);
+            continue;
+        }
+        let restricted = part.restrict(problem);
+        let outcome =
+            bench.attempt(&restricted, None, |_, ledger| ledger.raise(part.cost)).outcome(&restricted, watch);
+        match (outcome.status, outcome.value.zip(outcome.placement)) {
+            (Status::Optimal, Some((value, placement))) => {
+                parts.push(Part { cost: value_of(objective, value), best: Some(placement.sites), ..part });
+            }
+            (Status::Infeasible, _) => {}
+            _ => return,
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! A minimal set of a problem's rules that cannot all hold.
+
+use std::sync::Arc;
+
+use super::attempt::Bench;
+use crate::engine::Run;
+use crate::model::number::show;
+use crate::model::{Column, Place, Problem};
+
+/// Something that a file asks for, and could stop asking for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clause {
+    /// An entry of `constraints`, by position.
+    Rule(usize),
+    OwnCapacities,
+    OwnRadii,
+    Times,
+    Radius,
+    Place,
+}
+
+impl Clause {
+    pub fn all_of(problem: &Problem) -> Vec<Self> {
+        let (sites, demand) = (&problem.instance.sites, &problem.instance.demand);
+        let serves = problem.objective.serves_demand();
+        let stated = [
+            (Self::OwnCapacities, serves && sites.capacity.limits_any()),
+            (Self::OwnRadii, serves && (sites.radius.limits_any() || demand.radius.limits_any())),
+            (Self::Times, problem.times > 1),
+            (Self::Radius, problem.radius.is_some()),
+            (Self::Place, problem.place != Place::unstated(problem.objective)),
+        ];
+        let stated = stated.into_iter().filter(|(_, stated)| *stated).map(|(clause, _)| clause);
+        (0..problem.rules.len()).map(Self::Rule).chain(stated).collect()
+    }
+
+    pub fn describe(self, problem: &Problem) -> String {
+        match self {
+            Self::Rule(at) => format!("`{}`", problem.rules[at].describe(&problem.instance)),
+            Self::OwnCapacities => "the sites' own `capacity`".to_owned(),
+            Self::OwnRadii => "the tables' own `radius`".to_owned(),
+            Self::Times => format!("`times: {}`", problem.times),
+            Self::Radius => format!("`radius: {}`", show(problem.radius.unwrap_or(f64::INFINITY))),
+            Self::Place => format!("`place: {}`", problem.place),
+        }
+    }
+}
+
+/// `problem` with only the `kept` clauses.
+pub fn keeping(problem: &Problem, kept: &[Clause]) -> Problem {
+    let mut relaxed = problem.clone();
+    let rules = problem.rules.iter().enumerate().filter(|(at, _)| kept.contains(&Clause::Rule(*at)));
+    relaxed.rules = rules.map(|(_, rule)| rule.clone()).collect();
+    for dropped in Clause::all_of(problem).into_iter().filter(|clause| !kept.contains(clause)) {
+        match dropped {
+            Clause::Rule(_) => {}
+            Clause::OwnCapacities => {
+                // An infinite capacity would let a `capacity` rule take over, and so tighten the problem.
+                let instance = Arc::make_mut(&mut relaxed.instance);
+                let ample =
+                    (0..instance.demand.len()).map(|point| 2.0 * instance.demand.load.get(point)).sum();
+                let lifted =
+                    |site| if instance.sites.capacity.get(site).is_finite() { ample } else { f64::INFINITY };
+                instance.sites.capacity = Column::Each((0..instance.sites.len()).map(lifted).collect());
+            }
+            Clause::OwnRadii => {
+                let instance = Arc::make_mut(&mut relaxed.instance);
+                (instance.sites.radius, instance.demand.radius) = (Column::UNLIMITED, Column::UNLIMITED);
+            }
+            Clause::Times => relaxed.times = 1,
+            Clause::Radius => relaxed.radius = None,
+            Clause::Place => relaxed.place = Place::unstated(problem.objective),
+        }
+    }
+    relaxed
+}
+
+/// Clauses of an infeasible problem that conflict, and of which any one less does not.
+pub fn minimal(bench: &Bench, problem: &Problem) -> Run<Vec<Clause>> {
+    let mut conflict = Clause::all_of(problem);
+    // Dropping whole blocks first needs few solves when most rules are innocent.
+    let mut block = conflict.len().div_ceil(4).max(1);
+    loop {
+        let mut start = 0;
+        while start < conflict.len() {
+            let end = (start + block).min(conflict.len());
+            let rest = [&conflict[..start], &conflict[end..]].concat();
+            match bench.any_placement(&keeping(problem, &rest))? {
+                None => conflict = rest,
+                Some(_) => start = end,
+            }
+        }
+        if block == 1 {
+            return Ok(conflict);
+        }
+        block /= 2;
+    }
+}

@@ -1,0 +1,59 @@
+//! What the answers to earlier settings of a sweep say about the next one.
+
+use std::collections::VecDeque;
+
+use super::attempt::value_of;
+use crate::check;
+use crate::engine::Ledger;
+use crate::form::Form;
+use crate::model::{Objective, Outcome, Placement, Problem};
+
+/// Older answers rarely help, and each placement costs a check.
+const REMEMBERED: usize = 4;
+
+#[derive(Default)]
+pub struct Answers(VecDeque<(Problem, Outcome)>);
+
+impl Answers {
+    pub fn remember(&mut self, problem: &Problem, outcome: &Outcome) {
+        self.0.truncate(REMEMBERED - 1);
+        self.0.push_front((problem.clone(), outcome.clone()));
+    }
+
+    /// Enters the earlier placements that still work, and the earlier bounds that still hold.
+    pub fn prime(&self, problem: &Problem, form: &Form, ledger: &Ledger) {
+        for (earlier, outcome) in &self.0 {
+            if let Some(placement) = &outcome.placement {
+                let placement =
+                    Placement { sites: form.rules.padded(placement.sites.clone()), ..placement.clone() };
+                if form.rules.allow(&placement.sites) {
+                    let evaluation = check::evaluate(problem, &placement);
+                    if let Some(value) = evaluation.value.filter(|_| evaluation.broken.is_empty()) {
+                        ledger.offer(value_of(problem.objective, value), || placement);
+                    }
+                }
+            }
+            if let Some(bound) = outcome.bound.filter(|_| is_no_harder(earlier, problem, form)) {
+                ledger.raise(value_of(problem.objective, bound));
+            }
+        }
+    }
+}
+
+/// Whether `earlier`, on the same data, matches or betters every placement of `problem`.
+fn is_no_harder(earlier: &Problem, problem: &Problem, form: &Form) -> bool {
+    let terms = |of: &Problem| (of.objective, of.times, of.share, of.weighted, of.opening_costs);
+    let radius = |of: &Problem| of.radius.unwrap_or(f64::INFINITY);
+    let most = |of: &Problem| of.place.at_most.unwrap_or(usize::MAX);
+    // Then a smaller placement can be padded to the earlier size at no loss.
+    let more_never_hurts = matches!(
+        problem.objective,
+        Objective::Capture | Objective::Spread | Objective::Median | Objective::MaxCover
+    ) && !problem.opening_costs
+        && problem.rules.is_empty()
+        && earlier.place.at_least <= form.rules.site_count;
+    terms(earlier) == terms(problem)
+        && earlier.rules == problem.rules
+        && radius(earlier) >= radius(problem)
+        && (earlier.place == problem.place || (more_never_hurts && most(earlier) >= most(problem)))
+}

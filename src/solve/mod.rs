@@ -1,0 +1,75 @@
+//! From a problem to a checked outcome: choose an engine, run it, check its answer and explain it.
+
+mod alternatives;
+mod attempt;
+mod auto;
+mod conflict;
+mod earlier;
+mod explain;
+mod options;
+mod repair;
+mod warning;
+mod watch;
+
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use crate::engine::Clock;
+pub(crate) use crate::engine::ilp::Backend;
+use crate::form::Distances;
+use crate::model::{Instance, Outcome, Problem, Status};
+use attempt::Bench;
+pub use options::Options;
+pub(crate) use warning::radius_warning;
+pub(crate) use watch::Watch;
+
+/// Solves `problem`. Any placement in the outcome has passed the independent checker.
+pub fn solve(problem: &Problem, options: &Options) -> Outcome {
+    Session::default().solve(problem, options, &Watch::default())
+}
+
+/// Solves problems in turn, reusing distances and answers for as long as they share their data.
+#[derive(Default)]
+pub(crate) struct Session {
+    instance: Option<Arc<Instance>>,
+    distances: OnceLock<Arc<Distances>>,
+    earlier: earlier::Answers,
+}
+
+impl Session {
+    pub fn solve(&mut self, problem: &Problem, options: &Options, watch: &Watch) -> Outcome {
+        self.solve_by(clock_for(options, watch), problem, options, watch)
+    }
+
+    fn solve_by(&mut self, clock: Clock, problem: &Problem, options: &Options, watch: &Watch) -> Outcome {
+        if !self.instance.as_ref().is_some_and(|known| Arc::ptr_eq(known, &problem.instance)) {
+            *self = Self { instance: Some(Arc::clone(&problem.instance)), ..Self::default() };
+        }
+        let bench = Bench { options, clock, distances: &self.distances };
+        let attempt =
+            bench.attempt(problem, Some(watch), |form, ledger| self.earlier.prime(problem, form, ledger));
+        let mut outcome = attempt.outcome(problem, watch);
+        watch.settle(&outcome);
+        match outcome.status {
+            Status::Infeasible => explain::explain(&bench, problem, |message| {
+                outcome.message = message;
+                watch.settle(&outcome);
+            }),
+            Status::Optimal if options.alternatives > 0 => {
+                let best = outcome.clone();
+                alternatives::rank(&bench, problem, &best, watch, |found| {
+                    outcome.alternatives = Some(found.clone());
+                    watch.settle(&outcome);
+                });
+            }
+            _ => {}
+        }
+        self.earlier.remember(problem, &outcome);
+        outcome
+    }
+}
+
+fn clock_for(options: &Options, watch: &Watch) -> Clock {
+    let deadline = options.time_limit.and_then(|limit| Instant::now().checked_add(limit));
+    Clock::new(deadline, Arc::clone(&watch.interrupted))
+}

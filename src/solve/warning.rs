@@ -1,0 +1,36 @@
+//! A radius that reaches nothing or everything is usually in the wrong unit.
+
+use crate::form::{Distances, Scratch};
+use crate::model::Problem;
+use crate::model::number::{at_most, show};
+
+/// Sites times locations that a warning may cost. Past it, evenly spaced sites stand for the rest.
+const MOST_WORK: usize = 2_000_000;
+
+pub fn radius_warning(problem: &Problem) -> Option<String> {
+    let (radius, instance) = (problem.radius?, &problem.instance);
+    let distances = Distances::new(instance);
+    let stride = (instance.sites.len() * instance.space.location_count()).div_ceil(MOST_WORK).max(1);
+    let (mut scratch, mut found) = (Scratch::default(), Vec::new());
+    let (mut shortest, mut longest) = (f64::INFINITY, 0.0_f64);
+    for site in (0..instance.sites.len() as u32).step_by(stride) {
+        distances.points_near(site, f64::INFINITY, &mut scratch, &mut found);
+        // A site on a demand point reaches it at any radius.
+        for near in found.iter().filter(|near| near.distance > 0.0) {
+            (shortest, longest) = (shortest.min(near.distance), longest.max(near.distance));
+        }
+        if at_most(shortest, radius) && !at_most(longest, radius) {
+            return None;
+        }
+    }
+    let sampled = if stride > 1 { " in a sample of sites" } else { "" };
+    let (reach, end, distance) = match at_most(longest, radius) {
+        _ if shortest.is_infinite() => return None,
+        true => ("everything", "longest", longest),
+        false => ("nothing", "shortest", shortest),
+    };
+    let (radius, distance) = (show(radius), show(format!("{distance:.5e}").parse().unwrap_or(distance)));
+    Some(format!(
+        "`radius: {radius}` reaches {reach}: the {end} distance{sampled} is {distance}; check its unit"
+    ))
+}

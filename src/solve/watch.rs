@@ -1,0 +1,75 @@
+//! A window on a solve in progress, for another thread.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::attempt::{Attempt, value_of};
+use crate::engine::{Halt, Ledger};
+use crate::model::{Engine, Objective, Outcome, Problem, Status};
+
+#[derive(Clone, Default)]
+enum Stage {
+    #[default]
+    Preparing,
+    Running(Objective, Engine, Arc<Ledger>),
+    /// The answer is known; what may still run is its explanation or its alternatives.
+    Answered(Outcome),
+}
+
+/// Follows and stops one solve. Clones watch the same one.
+#[derive(Clone, Default)]
+pub struct Watch {
+    pub(super) interrupted: Arc<AtomicBool>,
+    stage: Arc<Mutex<Stage>>,
+}
+
+impl Watch {
+    /// Asks the solve to stop at its next poll.
+    pub fn stop(&self) {
+        self.interrupted.store(true, Ordering::Relaxed);
+    }
+
+    /// The best value and bound so far, unchecked.
+    pub fn progress(&self) -> (Option<f64>, Option<f64>) {
+        match &*self.stage() {
+            Stage::Preparing => (None, None),
+            Stage::Running(objective, _, ledger) => {
+                let known = |cost: f64| cost.is_finite().then(|| value_of(*objective, cost));
+                (known(ledger.cost()), known(ledger.bound()))
+            }
+            Stage::Answered(outcome) => (outcome.value, outcome.bound),
+        }
+    }
+
+    /// What the solve would return if it stopped now.
+    pub fn snapshot(&self, problem: &Problem) -> Outcome {
+        let stage = self.stage().clone();
+        match stage {
+            Stage::Preparing => Outcome::bare(Status::Unknown, self.why_stopped()),
+            Stage::Running(_, engine, ledger) => {
+                Attempt { ledger, run: Err(Halt::Stopped), engine, why: String::new() }.outcome(problem, self)
+            }
+            Stage::Answered(outcome) => outcome,
+        }
+    }
+
+    pub(super) fn why_stopped(&self) -> &'static str {
+        if self.interrupted.load(Ordering::Relaxed) {
+            "stopped before a proof"
+        } else {
+            "stopped at the time limit"
+        }
+    }
+
+    pub(super) fn follow(&self, objective: Objective, engine: Engine, ledger: &Arc<Ledger>) {
+        *self.stage() = Stage::Running(objective, engine, Arc::clone(ledger));
+    }
+
+    pub(super) fn settle(&self, outcome: &Outcome) {
+        *self.stage() = Stage::Answered(outcome.clone());
+    }
+
+    fn stage(&self) -> MutexGuard<'_, Stage> {
+        self.stage.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
