@@ -1,0 +1,138 @@
+//! How a problem file was understood, in words, for `emplace check`.
+
+use super::Loaded;
+use super::error::counted;
+use super::space::points::{METRICS, ROUNDINGS};
+use crate::model::number::show;
+use crate::model::{Column, Metric, Objective, Problem, Roles, Rounding, Space, short_list};
+
+/// A line for each fact about the input. Warnings are not among them.
+pub fn describe(loaded: &Loaded) -> String {
+    let Some(problem) = loaded.problems.first() else { return String::new() };
+    let instance = &problem.instance;
+    let mut facts = vec![("objective", objective(problem)), ("space", space(&instance.space))];
+    let total = |column: &Column, rows: usize| show((0..rows).map(|row| column.get(row)).sum());
+    let (sites, demand) = (instance.sites.len(), instance.demand.len());
+    facts.push(("sites", format!("{sites}, of total cost {}", total(&instance.sites.cost, sites))));
+    if uses_demand(problem.objective) {
+        facts.push((
+            "demand",
+            format!(
+                "{}, of total weight {}",
+                counted(demand, "point"),
+                total(&instance.demand.weight, demand)
+            ),
+        ));
+    }
+    if problem.objective == Objective::Contain {
+        facts.push(("sources", instance.sources.len().to_string()));
+    }
+    if problem.setting.place.is_none() {
+        facts.push(("place", problem.place.to_string()));
+    }
+    if let Some(radius) = problem.radius.filter(|_| problem.setting.radius.is_none()) {
+        facts.push(("radius", show(radius)));
+    }
+    if problem.setting != Default::default() {
+        let settings =
+            short_list(loaded.problems.iter().map(|problem| super::setting_suffix(&problem.setting)));
+        facts.push(("sweep", format!("{}: {settings}", counted(loaded.problems.len(), "problem"))));
+    }
+    facts.extend(problem.rules.iter().map(|rule| ("rule", rule.describe(instance))));
+    for (label, wanted) in [("in use", true), ("unused", false)] {
+        let fields: Vec<&str> =
+            given_fields(loaded, problem).filter(|&(_, used)| used == wanted).map(|(name, _)| name).collect();
+        if !fields.is_empty() {
+            facts.push((label, fields.join(", ")));
+        }
+    }
+    facts.extend(loaded.notes.iter().map(|note| ("file", note.clone())));
+    facts.iter().map(|(label, fact)| format!("{:<11}{fact}\n", format!("{label}:"))).collect()
+}
+
+fn uses_demand(objective: Objective) -> bool {
+    !matches!(objective, Objective::Capture | Objective::Disperse)
+}
+
+fn objective(problem: &Problem) -> String {
+    let options = [
+        problem.weighted.then(|| "weighted".to_owned()),
+        problem.opening_costs.then(|| "with opening costs".to_owned()),
+        (problem.times > 1).then(|| format!("covering {} times", problem.times)),
+        problem.share.map(|share| format!("for a share of {}", show(share))),
+    ];
+    options
+        .into_iter()
+        .flatten()
+        .fold(problem.objective.to_string(), |text, option| format!("{text}, {option}"))
+}
+
+fn space(space: &Space) -> String {
+    fn name_of<T: PartialEq>(names: &[(&'static str, T)], value: &T) -> &'static str {
+        names.iter().find(|(_, named)| named == value).map_or("", |(name, _)| name)
+    }
+    match space {
+        Space::Grid(grid) => {
+            let (rows, columns) = (counted(grid.rows, "row"), counted(grid.columns, "column"));
+            let mut text =
+                format!("grid of {rows} and {columns}, {} moves", if grid.diagonal { 8 } else { 4 });
+            for (noun, role) in
+                [("wall", Roles::WALL), ("own stone", Roles::OWN), ("enemy stone", Roles::ENEMY)]
+            {
+                let count = grid.cells.iter().filter(|roles| roles.has(role)).count();
+                if count > 0 {
+                    text += &format!(", {}", counted(count, noun));
+                }
+            }
+            text
+        }
+        Space::Graph(graph) => {
+            let kind = if graph.directed { "directed" } else { "undirected" };
+            format!(
+                "{kind} graph of {} and {}",
+                counted(graph.ids.len(), "node"),
+                counted(graph.edges.len(), "edge")
+            )
+        }
+        Space::Points(points) => {
+            let unit = if points.metric == Metric::Haversine { " in metres" } else { "" };
+            let rounding = match points.rounding {
+                Rounding::None => "not rounded".to_owned(),
+                Rounding::Nearest => "rounded to the nearest whole number".to_owned(),
+                other => format!("rounded {}", name_of(&ROUNDINGS, &other)),
+            };
+            format!("points, {} distance{unit}, {rounding}", name_of(&METRICS, &points.metric))
+        }
+        Space::Matrix(matrix) => format!("matrix of {}", counted(matrix.pairs.len(), "distance")),
+    }
+}
+
+/// Each table or field that the input gives, and whether the problem uses it.
+fn given_fields(loaded: &Loaded, problem: &Problem) -> impl Iterator<Item = (&'static str, bool)> {
+    let (sites, demand, objective) = (&problem.instance.sites, &problem.instance.demand, problem.objective);
+    let has_budget = problem.rules.iter().any(|rule| matches!(rule, crate::model::Rule::Budget(_)));
+    let weighs = match objective {
+        Objective::Spread => problem.weighted,
+        Objective::SetCover => problem.share.is_some(),
+        _ => uses_demand(objective),
+    };
+    let loads_are_weights = demand.load == demand.weight;
+    let fields = [
+        ("the demand table", loaded.lists_demand && !uses_demand(objective), false),
+        (
+            "site cost",
+            sites.cost != Column::Same(1.0),
+            has_budget || problem.opening_costs || objective == Objective::SetCover,
+        ),
+        ("site capacity", sites.capacity.limits_any(), objective.serves_demand()),
+        ("site radius", sites.radius.limits_any(), objective.serves_demand()),
+        (
+            "demand weight",
+            demand.weight != Column::Same(1.0),
+            weighs || (loads_are_weights && problem.has_capacities()),
+        ),
+        ("demand load", !loads_are_weights, problem.has_capacities()),
+        ("demand radius", demand.radius.limits_any(), objective.serves_demand()),
+    ];
+    fields.into_iter().filter(|&(_, given, _)| given).map(|(name, _, used)| (name, used))
+}

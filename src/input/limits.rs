@@ -1,0 +1,18 @@
+//! The stated limits on input. Each is far above real use, and `docs/format.md` lists them.
+
+pub const PROBLEM_FILE_BYTES: u64 = 32 << 20;
+pub const DATA_FILE_BYTES: u64 = 1 << 30;
+pub const YAML_DEPTH: usize = 32;
+/// The values, and the bytes of text, that aliases may add to what a file spells out.
+pub const ALIAS_VALUES: usize = 1_000_000;
+pub const ALIAS_BYTES: usize = 32 << 20;
+pub const GRID_CELLS: usize = 100_000_000;
+pub const SWEEP_PROBLEMS: usize = 10_000;
+/// The game tree is freed by recursion, so its size has to fit the stack.
+pub const SGF_NODES: usize = 10_000;
+/// Keeps whole numbers exact, and every sum, product and square of them finite.
+pub const NUMBER: f64 = 1e15;
+/// For `place`, `times` and the like.
+pub const COUNT: usize = 1_000_000_000;
+/// More errors than this are counted and not spelt out.
+pub const ERRORS_SHOWN: usize = 30;

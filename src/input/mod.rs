@@ -1,0 +1,81 @@
+//! Problem files and their data to the model. Every invariant of the model is enforced here.
+
+mod builder;
+mod context;
+mod describe;
+mod document;
+mod encoding;
+mod error;
+mod fields;
+mod file;
+mod generate;
+mod ids;
+pub mod judge;
+mod library;
+mod limits;
+mod number;
+mod rules;
+mod schema;
+mod selection;
+mod space;
+mod starter;
+mod sweep;
+mod table;
+mod yaml;
+
+use std::path::{Path, PathBuf};
+
+pub use builder::ProblemBuilder;
+pub use describe::describe;
+pub use document::parse_objective;
+pub use error::InputError;
+pub use generate::generate;
+pub use schema::schema;
+pub use selection::{site_rows, sites_named};
+pub use starter::starter;
+pub use sweep::setting_suffix;
+
+use crate::model::Problem;
+use context::{Context, located};
+use yaml::{Node, Value};
+
+/// What a problem file holds.
+#[derive(Debug)]
+pub struct Loaded {
+    /// One problem, or one for each setting of a sweep. They share their instance.
+    pub problems: Vec<Problem>,
+    pub warnings: Vec<String>,
+    /// Every other file that was read.
+    pub data_files: Vec<PathBuf>,
+    /// How each data file was understood.
+    notes: Vec<String>,
+    lists_demand: bool,
+}
+
+pub fn load(path: &Path) -> Result<Loaded, InputError> {
+    let unreadable = |cause| InputError::new(located(&path.display().to_string(), 0, cause));
+    load_text(&file::problem_text(path).map_err(unreadable)?, path)
+}
+
+/// Reads a problem from `text` as if it were the file at `label`.
+pub fn load_text(text: &str, label: &Path) -> Result<Loaded, InputError> {
+    let refuse = |line, cause| InputError::new(located(&label.display().to_string(), line, cause));
+    if text.len() as u64 > limits::PROBLEM_FILE_BYTES {
+        return Err(refuse(
+            0,
+            format!("the text is larger than the limit of {} MiB", limits::PROBLEM_FILE_BYTES >> 20),
+        ));
+    }
+    let text = encoding::tidy(text.to_owned());
+    let root = yaml::parse(&text).map_err(|fault| refuse(fault.line, fault.cause))?;
+    load_tree(&root, Context::new(label, &text))
+}
+
+fn load_tree(root: &Node, mut context: Context) -> Result<Loaded, InputError> {
+    let problems = document::read(&mut context, root)?;
+    let Context { warnings, mut data_files, notes, .. } = context;
+    data_files.sort();
+    data_files.dedup();
+    let lists_demand = matches!(&root.value, Value::Map(entries) if entries.iter().any(|(key, _)| key.scalar() == Some("demand")));
+    Ok(Loaded { problems, warnings, data_files, notes, lists_demand })
+}

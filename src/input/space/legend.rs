@@ -1,0 +1,129 @@
+//! What each symbol of a grid stands for.
+
+use std::collections::BTreeMap;
+
+use crate::input::context::Context;
+use crate::input::error::quote;
+use crate::input::fields::{one_or_more, shown};
+use crate::input::yaml::{Node, Value};
+use crate::model::{Objective, Roles};
+
+pub const ROLES: [(&str, Roles); 7] = [
+    ("open", Roles::OPEN),
+    ("wall", Roles::WALL),
+    ("site", Roles::SITE),
+    ("demand", Roles::DEMAND),
+    ("source", Roles::SOURCE),
+    ("own", Roles::OWN),
+    ("enemy", Roles::ENEMY),
+];
+
+const FLOOR: Roles = Roles::SITE.with(Roles::DEMAND);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Symbol {
+    Cell(Roles),
+    /// May stand between cells.
+    Gap,
+    Unknown,
+}
+
+pub struct Legend {
+    /// A table, since a large grid looks up a million symbols.
+    ascii: [Symbol; 128],
+    others: BTreeMap<char, Roles>,
+}
+
+impl Legend {
+    /// A legend in which every character of each text has the roles beside it.
+    pub fn of(entries: &[(&str, Roles)]) -> Self {
+        let mut legend = Self { ascii: [Symbol::Unknown; 128], others: BTreeMap::new() };
+        for gap in b" \t,;" {
+            legend.ascii[usize::from(*gap)] = Symbol::Gap;
+        }
+        for &(symbols, roles) in entries {
+            symbols.chars().for_each(|symbol| legend.set(symbol, roles));
+        }
+        legend
+    }
+
+    pub fn default_for(objective: Objective) -> Self {
+        Self::of(&match objective {
+            Objective::Capture => [("0.", Roles::SITE), ("1X", Roles::OWN), ("2O", Roles::ENEMY)],
+            Objective::Contain => [("0.", FLOOR), ("1#", Roles::WALL), ("2V", Roles::SOURCE)],
+            _ => [("0.", Roles::DEMAND), ("1#", Roles::WALL), ("2S", FLOOR)],
+        })
+    }
+
+    pub fn for_movingai() -> Self {
+        Self::of(&[(".GS", FLOOR), ("@OTW", Roles::WALL)])
+    }
+
+    pub fn for_sgf(objective: Objective) -> Self {
+        let empty = if objective == Objective::Capture { Roles::SITE } else { FLOOR };
+        Self::of(&[(".", empty), ("X", Roles::OWN), ("O", Roles::ENEMY)])
+    }
+
+    fn set(&mut self, symbol: char, roles: Roles) {
+        match self.ascii.get_mut(symbol as usize) {
+            Some(entry) => *entry = Symbol::Cell(roles),
+            None => _ = self.others.insert(symbol, roles),
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, symbol: char) -> Symbol {
+        match self.ascii.get(symbol as usize) {
+            Some(&entry) => entry,
+            None if symbol.is_whitespace() || is_invisible(symbol) => Symbol::Gap,
+            None => self.others.get(&symbol).map_or(Symbol::Unknown, |&roles| Symbol::Cell(roles)),
+        }
+    }
+
+    /// The symbols that stand for cells, with spaces between them.
+    pub fn symbols(&self) -> String {
+        let ascii = ('\0'..='\x7f').filter(|&symbol| matches!(self.get(symbol), Symbol::Cell(_)));
+        ascii.chain(self.others.keys().copied()).map(String::from).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Applies the `legend` of a problem file.
+    pub fn amend(&mut self, context: &mut Context, node: &Node) {
+        let Value::Map(entries) = &node.value else {
+            context.mismatch::<()>(node, "legend", "a map from symbols to roles");
+            return;
+        };
+        let mut seen = std::collections::HashSet::new();
+        for (key, value) in entries {
+            let mut characters =
+                key.scalar().unwrap_or_default().chars().filter(|&symbol| !is_invisible(symbol));
+            match (characters.next(), characters.next()) {
+                (Some(symbol), None) if symbol == ',' || symbol.is_whitespace() => {
+                    context
+                        .error(key, "spaces, tabs and commas separate cells, so they cannot be in `legend`");
+                }
+                (Some(symbol), None) if seen.insert(symbol) => self.set(symbol, roles(context, value)),
+                (Some(symbol), None) => {
+                    context.error(key, format!("`legend` gives {} twice", quote(&symbol.to_string())))
+                }
+                _ => context
+                    .error(key, format!("a symbol in `legend` must be one character, but is {}", shown(key))),
+            }
+        }
+    }
+}
+
+/// Whether the character is the selector that follows many emoji, or a stray byte-order mark.
+fn is_invisible(symbol: char) -> bool {
+    matches!(symbol, '\u{fe0f}' | '\u{feff}')
+}
+
+fn roles(context: &mut Context, node: &Node) -> Roles {
+    let named = one_or_more(node).iter().filter_map(|role| context.choice(role, "legend", &ROLES));
+    let roles = named.fold(Roles::OPEN, Roles::with);
+    if roles.has(Roles::WALL) && roles != Roles::WALL {
+        context.error(node, "in `legend`, a `wall` can have no other role");
+    } else if roles.has(Roles::OWN) && roles.has(Roles::ENEMY) {
+        context.error(node, "in `legend`, a stone cannot be both `own` and `enemy`");
+    }
+    roles
+}

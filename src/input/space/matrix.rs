@@ -1,0 +1,235 @@
+//! `matrix`: distances from sites to demand, as pairs or as a wide table.
+
+use std::collections::HashSet;
+
+use super::{Joined, Listed};
+use crate::input::context::Context;
+use crate::input::error::{Fault, quote, quote_all};
+use crate::input::fields::Fields;
+use crate::input::file::{self, DataFile};
+use crate::input::ids::{Locator, normalise};
+use crate::input::number::Range;
+use crate::input::table::{BLANK, Field, NumberReader, Sheet, Table, header_key, wanted_headers};
+use crate::input::yaml::Node;
+use crate::model::number::{same, show};
+use crate::model::{Demand, Instance, Matrix, Sites, Space};
+
+pub const KEYS: [&str; 2] = ["pairs", "layout"];
+pub const FIELDS: [Field; 3] =
+    [Field::id("site"), Field::id("demand"), Field::number("distance", Range::Unbounded).required()];
+pub const LAYOUTS: [(&str, Layout); 2] = [("long", Layout::Long), ("wide", Layout::Wide)];
+
+/// Headers that no one gives a site, and which so betray a long file with its own column names.
+const LONG_HEADERS: [&str; 14] = [
+    "site",
+    "demand",
+    "distance",
+    "from",
+    "to",
+    "origin",
+    "destination",
+    "source",
+    "target",
+    "dist",
+    "cost",
+    "time",
+    "length",
+    "minutes",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    Long,
+    Wide,
+}
+
+/// Every id that a matrix names, the sites first, and its finite distances.
+struct Distances {
+    matrix: Matrix,
+    site_count: usize,
+}
+
+pub fn read(context: &mut Context, node: &Node, listed: &Listed) -> Option<Instance> {
+    let fields = context.fields(node, "matrix", &[&KEYS[..], &file::KEYS].concat())?;
+    let distances = match context.one_of(node, &fields, &["pairs", "file"], "`matrix`")? {
+        ("pairs", pairs) => {
+            file::refuse_options(context, &fields);
+            if let Some(layout) = fields.get("layout") {
+                context.error(layout, "`layout` goes with `file`, and there is none");
+            }
+            let rows = context.list(pairs, "pairs")?;
+            let table = Table::from_list(context, rows, "pairs", &FIELDS);
+            long(context, &table)
+        }
+        (_, path) => from_file(context, path, &fields)?,
+    };
+    if distances.site_count == 0 || distances.site_count == distances.matrix.ids.len() {
+        return context.refuse(node, "the matrix has no distances");
+    }
+    Some(instance(context, distances, listed))
+}
+
+fn from_file(context: &mut Context, path: &Node, fields: &Fields) -> Option<Distances> {
+    let stated = fields.read("layout", |node| context.choice(node, "layout", &LAYOUTS));
+    let file = DataFile::open(context, path, fields)?;
+    let mut sheet = Sheet::from_csv(context, &file, &wanted_headers(&file, &FIELDS))?;
+    let has = |field: &Field| sheet.header().cells().any(|cell| header_key(cell) == field.name);
+    let looks_long = file.columns.is_some() || FIELDS.iter().filter(|field| has(field)).count() >= 2;
+    if stated.map_or(looks_long, |layout| layout == Layout::Long) {
+        let table = Table::from_sheet(context, &sheet, file.columns, &FIELDS)?;
+        return Some(long(context, &table));
+    }
+    if let Some(columns) = file.columns {
+        context.error(
+            columns,
+            "`columns` is for the long layout; a wide file's headers are the ids of its sites",
+        );
+    }
+    sheet.find_header_by_shape();
+    context.notes.push(format!("{}: wide layout, a row per demand point and a column per site", file.label));
+    let margin = sheet.left_margin(sheet.body());
+    if stated.is_none() {
+        context.accept(&file.label, refuse_if_long(&sheet, margin))?;
+    }
+    wide(context, &sheet, margin)
+}
+
+fn refuse_if_long(sheet: &Sheet, margin: usize) -> Result<(), Fault> {
+    let header = sheet.header();
+    let named_long =
+        header.cells().skip(margin + 1).any(|cell| LONG_HEADERS.contains(&header_key(cell).as_str()));
+    let mut seen = HashSet::new();
+    let repeats = header.filled_count() == 3 && !sheet.body().all(|row| seen.insert(row.cell(margin)));
+    if !(named_long || repeats) {
+        return Ok(());
+    }
+    let remedy = "for a row per pair, name the columns with `columns: {site: …, demand: …, distance: …}`; for a column per site, say `layout: wide`";
+    Err(Fault::new(
+        header.line,
+        format!("the columns {} could be long or wide; {remedy}", quote_all(header.cells())),
+    ))
+}
+
+fn long(context: &mut Context, table: &Table) -> Distances {
+    let mut ids = Vec::new();
+    let mut locate = |field: &str| {
+        let mut location_of = vec![None; table.names.ids.len()];
+        let locate = |&name: &u32| {
+            *location_of[name as usize].get_or_insert_with(|| {
+                ids.push(table.names.ids[name as usize].clone());
+                ids.len() as u32 - 1
+            })
+        };
+        (table.ids(field).iter().map(locate).collect::<Vec<u32>>(), ids.len())
+    };
+    let ((sites, site_count), (points, _)) = (locate("site"), locate("demand"));
+    let column = table.numbers("distance");
+    let distance = |row: usize| {
+        Some(column.map_or(BLANK, |column| column[row]))
+            .filter(|given| !given.is_nan())
+            .unwrap_or(f64::INFINITY)
+    };
+    let mut order: Vec<(u32, u32, usize)> =
+        (0..table.len()).map(|row| (sites[row], points[row], row)).collect();
+    order.sort_unstable();
+    let mut pairs = Vec::with_capacity(order.len());
+    for repeats in order.chunk_by(|first, second| (first.0, first.1) == (second.0, second.1)) {
+        let (site, point, first) = repeats[0];
+        if let Some(&(_, _, other)) =
+            repeats[1..].iter().find(|&&(_, _, row)| !same(distance(row), distance(first)))
+        {
+            let pair = format!("from {} to {}", quote(&ids[site as usize]), quote(&ids[point as usize]));
+            let (here, there, line) = (show(distance(other)), show(distance(first)), table.lines[first]);
+            let cause =
+                format!("the distance {pair} is given twice: {here} here, and {there} on line {line}");
+            context.error_in(&table.file, table.lines[other], cause);
+        }
+        if distance(first).is_finite() {
+            pairs.push((site, point, distance(first)));
+        }
+    }
+    Distances { matrix: Matrix { ids, pairs }, site_count }
+}
+
+/// Reads a row per demand point, whose id is in column `margin`, and a column per site.
+fn wide(context: &mut Context, sheet: &Sheet, margin: usize) -> Option<Distances> {
+    let header = sheet.header();
+    let width = header.filled_width();
+    let is_used = |&column: &usize| {
+        !header.cell(column).is_empty() || sheet.body().any(|row| !row.cell(column).is_empty())
+    };
+    let columns: Vec<usize> = (margin + 1..width).filter(is_used).collect();
+    if columns.is_empty() {
+        sheet.error(
+            context,
+            header,
+            "the header names no sites; if it was split wrongly, set `delimiter`".to_owned(),
+        );
+        return None;
+    }
+    if matches!(header_key(header.cell(margin)).as_str(), "site" | "sites") {
+        context.warn(
+            &sheet.file,
+            header.line,
+            "the rows of a wide matrix are demand points, though these are headed as sites",
+        );
+    }
+    let mut matrix = Matrix { ids: Vec::new(), pairs: Vec::new() };
+    let mut seen = HashSet::new();
+    let mut add = |context: &mut Context, matrix: &mut Matrix, row, id: &str, kind: &'static str| {
+        let id = normalise(id).into_owned();
+        if id.is_empty() {
+            sheet.error(context, row, format!("the id of a {kind} is empty"));
+        } else if !seen.insert((kind, id.clone())) {
+            sheet.error(context, row, format!("duplicate id {} of a {kind}", quote(&id)));
+        }
+        matrix.ids.push(id);
+    };
+    columns.iter().for_each(|&column| add(context, &mut matrix, header, header.cell(column), "site"));
+    let mut reader = NumberReader::new(sheet, margin + 1..width, &[]);
+    for row in sheet.body() {
+        let point = matrix.ids.len() as u32;
+        add(context, &mut matrix, row, row.cell(margin), "demand point");
+        if row.width < width {
+            let counts = format!("the row has {} cells, but the header has {width}", row.width);
+            sheet.error(
+                context,
+                row,
+                format!("{counts}; leave a cell empty or write `inf` where there is no way"),
+            );
+        } else if sheet.fits(context, row, width) {
+            for (site, &column) in (0..).zip(&columns) {
+                let distance = reader.read(context, row, column, "distance", Range::Unbounded);
+                if distance.is_finite() {
+                    matrix.pairs.push((site, point, distance));
+                }
+            }
+        }
+    }
+    Some(Distances { matrix, site_count: columns.len() })
+}
+
+fn instance(context: &mut Context, Distances { matrix, site_count }: Distances, listed: &Listed) -> Instance {
+    let (all_sites, all_points) = (0..site_count as u32, site_count as u32..matrix.ids.len() as u32);
+    let mut space = Space::Matrix(matrix);
+    let mut join =
+        |table, locations, among| Joined::by_id(context, table, &Locator::new(&space, locations, among));
+    let sites = match &listed.sites {
+        Some(table) => join(table, all_sites, "a site in the matrix").sites(),
+        None => Sites::at(all_sites.collect()),
+    };
+    let demand = match &listed.demand {
+        Some(table) => join(table, all_points, "a demand point in the matrix").demand(),
+        None => Demand::at(all_points.collect()),
+    };
+    if let Space::Matrix(matrix) = &mut space {
+        let mut in_use = vec![false; matrix.ids.len()];
+        sites
+            .locations
+            .iter()
+            .chain(&demand.locations)
+            .for_each(|&location| in_use[location as usize] = true);
+        matrix.pairs.retain(|&(site, point, _)| in_use[site as usize] && in_use[point as usize]);
+    }
+    Instance { space, sites, demand, sources: Vec::new() }
+}

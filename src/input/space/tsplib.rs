@@ -1,0 +1,96 @@
+//! TSPLIB `.tsp` files that list coordinates in the plane.
+
+use std::collections::HashSet;
+
+use crate::input::error::{Fault, quote};
+use crate::input::ids::normalise;
+use crate::input::number::Range;
+use crate::model::{Metric, Points, Rounding};
+
+/// Reads the points. A header whose distance we do not have is refused unless `metric` replaces it.
+pub fn parse(text: &str, metric: Option<Metric>) -> Result<Points, Fault> {
+    let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, text)| !text.is_empty());
+    let (dimension, measure) = header(&mut lines, metric)?;
+    let (metric, rounding) = (metric.unwrap_or(measure.0), measure.1);
+    let mut points = Points { ids: Vec::new(), coordinates: Vec::new(), metric, rounding };
+    // Ids that count up from 1 cannot repeat, which spares most files the set.
+    let mut seen: Option<HashSet<String>> = None;
+    for (line, text) in lines {
+        let mut words = text.split_whitespace();
+        let (id, x, y) = match (words.next(), words.next(), words.next(), words.next()) {
+            (Some(word), ..) if word.eq_ignore_ascii_case("EOF") || word.ends_with("_SECTION") => break,
+            (Some(id), Some(x), Some(y), None) => (normalise(id).into_owned(), x, y),
+            _ => {
+                return Err(Fault::new(
+                    line,
+                    format!("expected a node and two coordinates, but found {}", quote(text)),
+                ));
+            }
+        };
+        let coordinate = |word: &str| {
+            let checked = Range::Signed.check(word.parse().unwrap_or(f64::NAN));
+            checked.map_err(|wanted| {
+                Fault::new(line, format!("a coordinate must be {wanted}, but is {}", quote(word)))
+            })
+        };
+        let [x, y] = [coordinate(x)?, coordinate(y)?];
+        if metric == Metric::Haversine && (x.abs() > 360.0 || y.abs() > 90.0) {
+            return Err(Fault::new(
+                line,
+                format!("`haversine` needs a longitude and a latitude, but these are {x} and {y}"),
+            ));
+        }
+        if (seen.is_some() || id.parse() != Ok(points.ids.len() + 1))
+            && !seen.get_or_insert_with(|| points.ids.iter().cloned().collect()).insert(id.clone())
+        {
+            return Err(Fault::new(line, format!("duplicate id {}", quote(&id))));
+        }
+        points.ids.push(id);
+        points.coordinates.push([x, y]);
+    }
+    match dimension {
+        Some(promised) if promised != points.ids.len() => Err(Fault::new(
+            0,
+            format!("`DIMENSION` is {promised}, but the file has {} points", points.ids.len()),
+        )),
+        _ => Ok(points),
+    }
+}
+
+/// Reads up to the coordinates, and gives the number of points and how they are measured.
+fn header<'a>(
+    lines: impl Iterator<Item = (usize, &'a str)>,
+    metric: Option<Metric>,
+) -> Result<(Option<usize>, (Metric, Rounding)), Fault> {
+    let (mut dimension, mut measure) = (None, (Metric::Euclidean, Rounding::None));
+    for (line, text) in lines {
+        let (key, value) = text.split_once([':', ' ', '\t']).unwrap_or((text, ""));
+        let value = value.trim_start_matches([':', ' ', '\t']);
+        match key.to_ascii_uppercase().as_str() {
+            "NODE_COORD_SECTION" => return Ok((dimension, measure)),
+            "DIMENSION" => {
+                let fault = |_| {
+                    Fault::new(line, format!("`DIMENSION` must be a whole number, but is {}", quote(value)))
+                };
+                dimension = Some(value.parse().map_err(fault)?);
+            }
+            "EDGE_WEIGHT_TYPE" => {
+                measure = match value.to_ascii_uppercase().as_str() {
+                    "EUC_2D" => (Metric::Euclidean, Rounding::Nearest),
+                    "CEIL_2D" => (Metric::Euclidean, Rounding::Up),
+                    "MAN_2D" => (Metric::Manhattan, Rounding::Nearest),
+                    _ if metric.is_some() => measure,
+                    _ => {
+                        let remedy = "only `EUC_2D`, `CEIL_2D` and `MAN_2D` are; set `metric` to measure the coordinates your way";
+                        return Err(Fault::new(
+                            line,
+                            format!("`EDGE_WEIGHT_TYPE` {} is not supported, {remedy}", quote(value)),
+                        ));
+                    }
+                };
+            }
+            _ => {}
+        }
+    }
+    Err(Fault::new(0, "there is no `NODE_COORD_SECTION`, so the file has no coordinates"))
+}
