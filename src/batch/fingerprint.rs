@@ -1,0 +1,74 @@
+//! Hashes of files' contents. Times of change would miss an edit within a tick, and differ between copies.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
+
+use super::Source;
+use crate::report::record::Inputs;
+
+/// Anything longer is refused by the readers, so its end cannot matter.
+const MOST_BYTES: u64 = 1 << 32;
+
+/// `None` for what cannot be read, and for a pipe or a device, which reading would use up.
+pub fn of_file(path: &Path) -> Option<u128> {
+    of_start(path, MOST_BYTES)
+}
+
+fn of_start(path: &Path, most_bytes: u64) -> Option<u128> {
+    let length = path.metadata().ok().filter(|found| found.is_file())?.len();
+    let mut file = File::open(path).ok()?.take(length.min(most_bytes));
+    let (mut hasher, mut buffer) = (Xxh3Default::new(), vec![0; length.clamp(1, 1 << 16) as usize]);
+    loop {
+        match file.read(&mut buffer) {
+            Ok(0) => return Some(hasher.digest128()),
+            Ok(count) => hasher.update(&buffer[..count]),
+            Err(failure) if failure.kind() == io::ErrorKind::Interrupted => {}
+            Err(_) => return None,
+        }
+    }
+}
+
+fn combine(hashes: impl Iterator<Item = Option<u128>>) -> Option<String> {
+    let bytes: Vec<[u8; 16]> = hashes.map(|hash| hash.map(u128::to_le_bytes)).collect::<Option<_>>()?;
+    Some(format!("{:032x}", xxh3_128(bytes.as_flattened())))
+}
+
+fn directory_of(problem_file: &Path) -> &Path {
+    problem_file.parent().unwrap_or(problem_file)
+}
+
+/// `own_hash` is the problem file's, taken before it was loaded so that an edit meanwhile shows as a change.
+pub fn of_inputs(problem_file: &Path, own_hash: Option<u128>, data_files: &[PathBuf]) -> Option<Inputs> {
+    let relative = |path: &PathBuf| {
+        path.strip_prefix(directory_of(problem_file)).unwrap_or(path).to_string_lossy().into_owned()
+    };
+    let hash = combine([own_hash].into_iter().chain(data_files.iter().map(|path| of_file(path))))?;
+    Some(Inputs { hash, data_files: data_files.iter().map(relative).collect() })
+}
+
+/// Remembers data files, of which one may serve thousands of problems.
+#[derive(Default)]
+pub struct Verifier(HashMap<PathBuf, Option<u128>>);
+
+impl Verifier {
+    /// Whether the problem file, whose hash is `own_hash`, and its data files are still what they were.
+    pub fn unchanged(&mut self, problem_file: &Path, own_hash: Option<u128>, inputs: &Inputs) -> bool {
+        let data = inputs.data_files.iter().map(|relative| {
+            *self.0.entry(directory_of(problem_file).join(relative)).or_insert_with_key(|path| of_file(path))
+        });
+        combine([own_hash].into_iter().chain(data)).is_some_and(|hash| hash == inputs.hash)
+    }
+}
+
+/// The same on any machine that has the same problem files, wherever it keeps them.
+pub fn of_batch(sources: &[Source]) -> String {
+    // Every shard reads every file, so a huge one is known by its start.
+    let parts = |source: &Source| {
+        [xxh3_128(source.relative.as_bytes()), of_start(&source.path, 1 << 20).unwrap_or(0)]
+    };
+    combine(sources.iter().flat_map(parts).map(Some)).unwrap_or_default()
+}

@@ -1,0 +1,75 @@
+//! Runs many problems so that no one of them can harm the rest: finds the files, solves them in
+//! worker processes, and saves each answer as it comes.
+
+mod describe;
+mod find;
+mod fingerprint;
+mod journal;
+pub(crate) mod memory;
+mod pool;
+mod process;
+mod protocol;
+mod resume;
+pub(crate) mod signals;
+mod sketch;
+pub(crate) mod worker;
+
+pub(crate) use find::{Source, find};
+pub(crate) use pool::{Activity, Progress};
+pub(crate) use protocol::{WORKER_FLAG, worker_deadline};
+
+use crate::report::record::{Run, Settings, Shard};
+use crate::report::{FileError, Folder, Report};
+use journal::Journal;
+use protocol::Brief;
+use resume::Earlier;
+use signals::Signals;
+
+/// What to solve, and how.
+pub(crate) struct Plan {
+    /// Every file of the batch, even in a shard.
+    pub sources: Vec<Source>,
+    pub settings: Settings,
+    pub shard: Option<Shard>,
+    pub resume: bool,
+    pub jobs: usize,
+    /// Bytes, for each problem.
+    pub memory_limit: usize,
+}
+
+/// A batch that has ended, for whatever reason.
+pub(crate) struct Ended {
+    pub report: Report,
+    /// How many rows `--resume` took over.
+    pub reused: usize,
+    /// Why the batch had to stop, if a record could not be saved.
+    pub failure: Option<FileError>,
+    /// The signal that stopped the batch.
+    pub signal: Option<u8>,
+}
+
+/// Solves the plan's problems into `folder`, calling `observe` many times a second meanwhile.
+pub(crate) fn run(plan: Plan, folder: &Folder, observe: impl FnMut(Progress)) -> Result<Ended, FileError> {
+    let Plan { mut sources, settings, shard, resume, jobs, memory_limit } = plan;
+    let batch = shard.map(|_| fingerprint::of_batch(&sources));
+    if let Some(Shard { index, count }) = shard {
+        // Dealing the files out in turn spreads runs of similar ones over the shards.
+        sources = sources.into_iter().skip(index - 1).step_by(count).collect();
+    }
+    let release = env!("CARGO_PKG_VERSION").to_owned();
+    let run = Run { release, settings: settings.clone(), files: sources.len(), shard, batch };
+    let earlier = if resume { Earlier::read(folder, &sources, &settings)? } else { Earlier::replaced() };
+    let (tasks, reused) = (earlier.remaining(&sources, &settings.engines), earlier.settled());
+    let signals = Signals::catch();
+    let (journal, mut notes) = Journal::begin(folder, &run, earlier)?;
+    let unfinished = pool::run(&tasks, &Brief { settings, memory_limit }, jobs, &journal, &signals, observe);
+    if unfinished > 0 {
+        let planned = sources.len() * run.settings.engines.len();
+        notes.push(format!(
+            "the run is unfinished: {unfinished} of {planned} solves have no row yet; continue it with --resume"
+        ));
+    }
+    let (mut report, failure) = journal.finish(run);
+    report.notes = notes;
+    Ok(Ended { report, reused, failure, signal: signals.received() })
+}

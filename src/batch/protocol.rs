@@ -1,0 +1,89 @@
+//! What passes between the batch and a worker process: a line of JSON for each message.
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::Engine;
+use crate::report::record::{Number, Row, Settings};
+
+/// The first argument of a worker. The second is its [`Brief`].
+pub const WORKER_FLAG: &str = "--internal-worker";
+
+/// What holds for all of a worker's tasks.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Brief {
+    pub settings: Settings,
+    pub memory_limit: usize,
+}
+
+impl Brief {
+    pub fn time_limit(&self) -> Duration {
+        Duration::from_secs_f64(self.settings.time_limit.0)
+    }
+}
+
+// A time limit or a signal is enforced three times over. The engine is asked to stop; a little later
+// the worker reports the best so far and exits; later still the batch kills the worker. All of that
+// fits in the promised half a second plus 5%.
+pub const WORKER_GRACE: Duration = Duration::from_millis(150);
+pub const KILL_GRACE: Duration = Duration::from_millis(400);
+
+/// When an engine that has not obeyed `limit` is no longer waited for.
+pub fn worker_deadline(limit: Duration) -> Duration {
+    limit.mul_f64(1.01) + WORKER_GRACE
+}
+
+pub fn kill_deadline(limit: Duration) -> Duration {
+    limit.mul_f64(1.03) + KILL_GRACE
+}
+
+/// Solve one file with one engine.
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    pub path: OsString,
+    pub file: String,
+    pub relative: String,
+    pub engine: Engine,
+    pub threads: usize,
+    /// The steps of a sweep to pass over.
+    pub done: Vec<usize>,
+}
+
+impl Request {
+    pub fn unread_row(&self) -> Row {
+        Row::unread(self.file.clone(), self.relative.clone(), self.engine)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply<Answer = Row, Detail = Box<serde_json::value::RawValue>> {
+    /// What is known of the problem in hand, should the worker die.
+    Standing(Answer),
+    /// The value and the bound so far. Failing to send it tells a worker that the batch is gone.
+    Progress(Option<Number>, Option<Number>),
+    /// The answer, sent ahead of its drawing so that nothing can lose it.
+    Answered(Answer),
+    /// The whole record.
+    Recorded(Answer, Option<Detail>),
+    /// The request is dealt with.
+    Finished,
+    /// The worker exits by choice, and leaves the rest of the request to another.
+    Leaving,
+}
+
+/// Why a problem was cut short.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cut {
+    TimeLimit,
+    Signal,
+}
+
+impl Cut {
+    /// `row` is what was known by then.
+    pub fn message(self, row: &Row) -> String {
+        let cause = if self == Self::Signal { "interrupted" } else { "stopped at the time limit" };
+        if row.objective.is_some() { cause.to_owned() } else { format!("{cause} while reading {}", row.file) }
+    }
+}

@@ -1,0 +1,94 @@
+//! Loads and distances, for a problem with no coordinates.
+
+use super::Scene;
+use crate::check::{self, Effect, Service};
+use crate::model::Placement;
+use crate::model::number::is_whole;
+use crate::report::drawing::{Bar, BarChart};
+use crate::report::record::{Detail, Number, SiteLoad};
+use crate::report::text::{round_step, rounded};
+
+const MOST_BARS: usize = 16;
+const MOST_BANDS: f64 = 8.0;
+
+fn bar(label: impl Into<String>, length: f64, adverse: bool) -> Bar {
+    Bar { label: label.into(), length: Number(length), limit: None, adverse }
+}
+
+pub fn draw(scene: &Scene, detail: &Detail) -> Option<Vec<BarChart>> {
+    match scene.effect? {
+        Effect::Served(services) => Some(vec![loads(scene, &detail.loads), distances(scene, services)]),
+        Effect::Flooded(flooded) => Some(vec![flood(scene, flooded)]),
+        Effect::Closest(_) => Some(vec![separations(scene)]),
+        Effect::Captured(_) => None,
+    }
+}
+
+fn loads(scene: &Scene, loads: &[SiteLoad]) -> BarChart {
+    let site = |(&site, load): (&u32, &SiteLoad)| Bar {
+        limit: load.capacity,
+        ..bar(scene.problem.instance.site_id(site), load.load.0, false)
+    };
+    let mut bars: Vec<Bar> = scene.chosen.iter().zip(loads).map(site).collect();
+    bars.sort_by(|first, second| second.length.0.total_cmp(&first.length.0));
+    let title = match bars.len() {
+        0..=MOST_BARS => "Load of each site".to_owned(),
+        count => format!("Load of the {MOST_BARS} busiest of {count} sites"),
+    };
+    bars.truncate(MOST_BARS);
+    BarChart { title, bars }
+}
+
+fn distances(scene: &Scene, services: &[Option<Service>]) -> BarChart {
+    let distances = || services.iter().flatten().map(|service| service.distance);
+    let (farthest, whole) = (distances().fold(0.0, f64::max), distances().all(is_whole));
+    let width = round_step(farthest / MOST_BANDS).max(if whole { 1.0 } else { f64::MIN_POSITIVE });
+    let band_of = |distance: f64| ((distance / width) as usize).min(MOST_BANDS as usize);
+    let label = |band: usize| {
+        let (from, to) = (band as f64 * width, (band + 1) as f64 * width - f64::from(whole));
+        if from == to { rounded(from, 6) } else { format!("{} – {}", rounded(from, 6), rounded(to, 6)) }
+    };
+    let mut bars: Vec<Bar> = (0..=band_of(farthest)).map(|band| bar(label(band), 0.0, false)).collect();
+    if services.contains(&None) {
+        bars.push(bar("left out", 0.0, true));
+    }
+    for (point, service) in services.iter().enumerate() {
+        let at = service.map_or(bars.len() - 1, |service| band_of(service.distance));
+        bars[at].length.0 += scene.problem.instance.demand.weight.get(point);
+    }
+    BarChart { title: "Weight of demand, by distance to its site".to_owned(), bars }
+}
+
+fn flood(scene: &Scene, flooded: &[bool]) -> BarChart {
+    let demand = &scene.problem.instance.demand;
+    let built: std::collections::HashSet<u32> = scene.chosen_locations().collect();
+    let mut bars = vec![bar("protected", 0.0, false), bar("built on", 0.0, true), bar("flooded", 0.0, true)];
+    for (point, location) in demand.locations.iter().enumerate() {
+        let fate = if flooded[*location as usize] { 2 } else { usize::from(built.contains(location)) };
+        bars[fate].length.0 += demand.weight.get(point);
+    }
+    BarChart { title: "Weight of demand, by what becomes of it".to_owned(), bars }
+}
+
+/// Each pair of a few sites, or else only the closest, since every pair costs a search.
+fn separations(scene: &Scene) -> BarChart {
+    const MOST_SITES: usize = 6;
+    let (problem, chosen) = (scene.problem, scene.chosen);
+    let (title, pairs): (_, Vec<(u32, u32)>) = match scene.effect {
+        Some(Effect::Closest(pair)) if chosen.len() > MOST_SITES => {
+            ("the closest two", pair.iter().copied().collect())
+        }
+        _ => {
+            let later = |at: usize| chosen[at + 1..].iter().map(move |&other| (chosen[at], other));
+            ("each two", (0..chosen.len()).flat_map(later).collect())
+        }
+    };
+    let apart = |(first, second): (u32, u32)| {
+        let distance = check::evaluate(problem, &Placement::of(vec![first, second])).value;
+        let [first, second] = [first, second].map(|site| problem.instance.site_id(site));
+        bar(format!("{first} – {second}"), distance.unwrap_or(f64::INFINITY), false)
+    };
+    let mut bars: Vec<Bar> = pairs.into_iter().map(apart).collect();
+    bars.sort_by(|first, second| first.length.0.total_cmp(&second.length.0));
+    BarChart { title: format!("Distance between {title} sites"), bars }
+}

@@ -1,0 +1,227 @@
+//! A worker process: one thread solves, and another keeps the time, since an engine may not.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::{self, ExitCode};
+use std::sync::Mutex;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::memory::{Allocator, engines_share};
+use super::pool::lock;
+use super::protocol::{Brief, Cut, Reply, Request, WORKER_GRACE, worker_deadline};
+use super::signals::Signals;
+use super::{describe, fingerprint};
+use crate::input;
+use crate::model::{Outcome, Problem, Status};
+use crate::report::record::{Detail, Number, Row};
+use crate::solve::{self, Backend, Options, Session, Watch};
+
+const TICK: Duration = Duration::from_millis(10);
+const PROGRESS_EVERY: Duration = Duration::from_millis(100);
+/// Room for deep searches. Only what is used takes memory.
+pub const SOLVER_STACK: usize = 256 << 20;
+
+/// The problem in hand.
+struct Current {
+    row: Row,
+    since: Instant,
+    /// Absent while the file is being read.
+    solving: Option<(Problem, Watch)>,
+}
+
+struct Worker {
+    brief: Brief,
+    signals: Signals,
+    /// Whichever thread takes the problem out of here reports it.
+    current: Mutex<Option<Current>>,
+}
+
+/// Serves requests from standard input until it closes.
+pub fn serve(brief: &str, allocator: &Allocator) -> io::Result<ExitCode> {
+    let worker =
+        Worker { brief: serde_json::from_str(brief)?, signals: Signals::catch(), current: Mutex::default() };
+    // Running out of memory aborts the process, and that is no reason to fill the disk with a core dump.
+    #[cfg(unix)]
+    rustix::process::setrlimit(
+        rustix::process::Resource::Core,
+        rustix::process::Rlimit { current: Some(0), maximum: Some(0) },
+    )?;
+    allocator
+        .set_limit(worker.brief.memory_limit)
+        .map_err(|()| io::Error::from(io::ErrorKind::OutOfMemory))?;
+    thread::scope(|scope| {
+        let builder = thread::Builder::new().name("solver".to_owned()).stack_size(SOLVER_STACK);
+        let solver = builder.spawn_scoped(scope, || -> io::Result<()> {
+            for line in io::stdin().lines() {
+                worker.fulfil(&serde_json::from_str(&line?)?);
+            }
+            Ok(())
+        })?;
+        worker.supervise(|| solver.is_finished());
+        // A panic has already been described on standard error, where the batch reads it.
+        solver.join().map_or(Ok(ExitCode::FAILURE), |served| served.map(|()| ExitCode::SUCCESS))
+    })
+}
+
+/// Exits if nobody is listening, so that a worker never outlives its batch.
+fn send(reply: &Reply<&Row, &Detail>) {
+    let write = |mut line: Vec<u8>| {
+        line.push(b'\n');
+        io::stdout().lock().write_all(&line)
+    };
+    if serde_json::to_vec(reply).map_err(io::Error::from).and_then(write).is_err() {
+        process::exit(1);
+    }
+}
+
+fn leave() -> ! {
+    send(&Reply::Leaving);
+    process::exit(0)
+}
+
+impl Worker {
+    fn fulfil(&self, request: &Request) {
+        let (path, mut since) = (Path::new(&request.path), Instant::now());
+        self.take_up(Current { row: request.unread_row(), since, solving: None });
+        let own_hash = fingerprint::of_file(path);
+        let loaded = match input::load(path) {
+            Ok(loaded) => loaded,
+            Err(refusal) => {
+                lock(&self.current).take();
+                let row = Row {
+                    name: refusal.name().map(str::to_owned),
+                    objective: refusal.objective(),
+                    status: Status::Error,
+                    message: refusal.messages().join("; "),
+                    seconds: since.elapsed().as_secs_f64(),
+                    ..request.unread_row()
+                };
+                send(&Reply::Recorded(&row, None));
+                return send(&Reply::Finished);
+            }
+        };
+        let inputs = fingerprint::of_inputs(path, own_hash, &loaded.data_files);
+        let read = Row { inputs, warnings: loaded.warnings, ..request.unread_row() };
+        let mut session = Session::default();
+        for (step, problem) in loaded.problems.iter().enumerate() {
+            if !request.done.contains(&step) {
+                let row = describe::posed(read.clone(), problem, step, loaded.problems.len());
+                self.solve(row, problem, since, request, &mut session);
+                since = Instant::now();
+            }
+        }
+        lock(&self.current).take();
+        send(&Reply::Finished);
+    }
+
+    fn take_up(&self, problem: Current) {
+        let mut current = lock(&self.current);
+        if self.signals.received().is_some() {
+            leave();
+        }
+        if problem.solving.is_some() {
+            send(&Reply::Standing(&problem.row));
+        }
+        *current = Some(problem);
+    }
+
+    fn solve(
+        &self,
+        mut row: Row,
+        problem: &Problem,
+        since: Instant,
+        request: &Request,
+        session: &mut Session,
+    ) {
+        let watch = Watch::default();
+        self.take_up(Current { row: row.clone(), since, solving: Some((problem.clone(), watch.clone())) });
+        row.warnings.extend(solve::radius_warning(problem));
+        let settings = &self.brief.settings;
+        let options = Options {
+            engine: request.engine,
+            time_limit: Some(self.brief.time_limit().saturating_sub(since.elapsed())),
+            threads: request.threads,
+            backend: if settings.ilp_backend == "highs" { Backend::Highs } else { Backend::Microlp },
+            alternatives: settings.alternatives,
+            memory: engines_share(self.brief.memory_limit),
+        };
+        let outcome = session.solve(problem, &options, &watch);
+        lock(&self.current).take();
+        self.report(row, problem, &outcome, since);
+    }
+
+    fn report(&self, row: Row, problem: &Problem, outcome: &Outcome, since: Instant) {
+        let (mut row, elapsed) = (describe::answered(row, problem, outcome), since.elapsed());
+        let interrupted = self.signals.received().is_some();
+        row.seconds = elapsed.as_secs_f64();
+        row.stopped = interrupted || elapsed >= self.brief.time_limit();
+        if interrupted && matches!(row.status, Status::Feasible | Status::Unknown) {
+            row.message = Cut::Signal.message(&row);
+        }
+        send(&Reply::Answered(&row));
+        let detail;
+        (detail, row.served) = describe::detail(problem, outcome, self.brief.settings.keeps_assignments());
+        send(&Reply::Recorded(&row, Some(&detail)));
+    }
+
+    fn supervise(&self, solver_ended: impl Fn() -> bool) {
+        let (mut signalled_at, mut progress_at) = (None, Instant::now());
+        let mut last_standing = None;
+        while !solver_ended() {
+            thread::sleep(TICK);
+            signalled_at = signalled_at.or_else(|| self.signals.received().map(|_| Instant::now()));
+            let held = lock(&self.current);
+            let Some(current) = held.as_ref() else { continue };
+            if signalled_at.is_some_and(|moment| moment.elapsed() >= WORKER_GRACE) {
+                self.give_up(current, Cut::Signal);
+            } else if current.since.elapsed() >= worker_deadline(self.brief.time_limit()) {
+                self.give_up(current, Cut::TimeLimit);
+            }
+            if let (Some(_), Some((_, watch))) = (signalled_at, &current.solving) {
+                watch.stop();
+            }
+            if progress_at.elapsed() >= PROGRESS_EVERY {
+                progress_at = Instant::now();
+                current.send_progress(&mut last_standing);
+            }
+        }
+    }
+
+    /// Reports the best so far and ends the process, which is the only way to stop a thread that does not listen.
+    fn give_up(&self, current: &Current, cut: Cut) -> ! {
+        let row = current.row.clone();
+        if let Some((problem, watch)) = &current.solving {
+            let mut outcome = watch.snapshot(problem);
+            if matches!(outcome.status, Status::Feasible | Status::Unknown) {
+                outcome.message = cut.message(&row);
+            }
+            self.report(row, problem, &outcome, current.since);
+        } else {
+            let (message, seconds) = (cut.message(&row), current.since.elapsed().as_secs_f64());
+            send(&Reply::Recorded(&Row { message, seconds, stopped: true, ..row }, None));
+        }
+        leave()
+    }
+}
+
+/// When the batch was last sent a placement, and the value and bound at that time.
+type LastStanding = Option<(Instant, (Option<f64>, Option<f64>))>;
+
+impl Current {
+    /// Now and then sends the placement too, so that it outlasts a worker that runs out of memory.
+    fn send_progress(&self, last: &mut LastStanding) {
+        let Some((problem, watch)) = &self.solving else { return send(&Reply::Progress(None, None)) };
+        let progress = watch.progress();
+        send(&Reply::Progress(progress.0.map(Number), progress.1.map(Number)));
+        // A snapshot runs the checker, so the waits between them double.
+        let due = match last.filter(|(moment, _)| *moment >= self.since) {
+            Some((moment, sent)) => sent != progress && moment.elapsed() >= moment - self.since,
+            None => progress.0.is_some() && self.since.elapsed() >= 3 * PROGRESS_EVERY,
+        };
+        if due {
+            send(&Reply::Standing(&describe::answered(self.row.clone(), problem, &watch.snapshot(problem))));
+            *last = Some((Instant::now(), progress));
+        }
+    }
+}

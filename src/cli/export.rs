@@ -1,0 +1,42 @@
+//! `emplace export`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, ValueEnum};
+
+use super::{Exit, Failure, options, output};
+use crate::export;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Lp,
+    Mps,
+}
+
+/// Print a problem as one integer program whose optimum is its value, for any other solver
+#[derive(Args)]
+#[command(after_help = "Example:\n  emplace export town.yaml --format mps > town.mps")]
+pub struct Arguments {
+    /// A problem file with no sweep
+    file: PathBuf,
+    /// CPLEX LP, or free MPS
+    #[arg(long, default_value = "lp")]
+    format: Format,
+}
+
+impl Arguments {
+    pub fn run(self) -> Exit {
+        let [problem] = &options::load(&self.file)?[..] else {
+            let file = self.file.display();
+            return Err(Failure::cause(format!(
+                "{file}: a sweep is several programs; set its keys to export one"
+            )));
+        };
+        let format = match self.format {
+            Format::Lp => export::Format::Lp,
+            Format::Mps => export::Format::Mps,
+        };
+        output::print(|out| export::write(problem, format, out)).map(|()| ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,52 @@
+//! A progress bar on standard error, with the best value and bound of long solves. Only a terminal gets it.
+
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressFinish, ProgressStyle};
+
+use crate::batch::{Activity, Progress};
+use crate::report::record::Number;
+use crate::report::table::Cell;
+use crate::report::text::{clipped, printable};
+
+/// Anything quicker would only flicker.
+const LONG: Duration = Duration::from_millis(300);
+const MOST_LINES: usize = 8;
+
+/// Clears itself when dropped.
+pub struct ProgressBar {
+    since: Instant,
+    bar: Option<indicatif::ProgressBar>,
+}
+
+impl Default for ProgressBar {
+    fn default() -> Self {
+        Self { since: Instant::now(), bar: None }
+    }
+}
+
+impl ProgressBar {
+    pub fn show(&mut self, progress: &Progress) {
+        if self.since.elapsed() < LONG {
+            return;
+        }
+        let bar = self.bar.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{bar:30.cyan} {pos}/{len}  {elapsed_precise}{msg}");
+            indicatif::ProgressBar::new(progress.total as u64)
+                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+                .with_elapsed(LONG)
+                .with_finish(ProgressFinish::AndClear)
+        });
+        let long_runs = progress.running.iter().filter(|activity| activity.since.elapsed() >= LONG);
+        bar.set_position(progress.finished as u64);
+        bar.set_message(long_runs.take(MOST_LINES).map(line).collect::<String>());
+    }
+}
+
+fn line(Activity { name, engine, since, value, bound }: &Activity) -> String {
+    let shown = |number: &Option<Number>| {
+        number.map_or("-".to_owned(), |_| Cell::number(*number).readable().into_owned())
+    };
+    let (name, seconds) = (clipped(name, 36), since.elapsed().as_secs());
+    format!("\n  {} ({engine}, {seconds} s)  best {}  bound {}", printable(&name), shown(value), shown(bound))
+}

@@ -1,0 +1,112 @@
+//! The report as one JSON document, for scripts. Its keys are the columns of the CSV files.
+
+use std::cell::RefCell;
+use std::io::{self, Write};
+
+use serde::{Serialize, Serializer};
+
+use super::record::{Assignment, Number};
+use super::table::{Cell, Table};
+use super::{Entry, Report, columns};
+
+/// An array that is written as its items are made.
+pub struct Stream<Items>(RefCell<Items>);
+
+impl<Items> Stream<Items> {
+    pub fn of(items: Items) -> Self {
+        Self(RefCell::new(items))
+    }
+}
+
+impl<Items: Iterator<Item: Serialize>> Serialize for Stream<Items> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(&mut *self.0.borrow_mut())
+    }
+}
+
+/// A row of a table, keyed by its columns.
+struct Object<'a>(std::rc::Rc<[String]>, Vec<Cell<'a>>);
+
+impl Serialize for Object<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().zip(&self.1))
+    }
+}
+
+fn objects(table: Table<'_>) -> impl Iterator<Item = Object<'_>> {
+    let columns: std::rc::Rc<[String]> = table.columns.into();
+    table.rows.map(move |cells| Object(columns.clone(), cells))
+}
+
+#[derive(Serialize)]
+struct Alternative<'a> {
+    value: Number,
+    sites: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Assigned<'a> {
+    demand: String,
+    site: Option<&'a String>,
+    distance: Option<Number>,
+    weight: Number,
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    #[serde(flatten)]
+    columns: Object<'a>,
+    sites: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    alternatives: Option<Vec<Alternative<'a>>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    loads: Vec<Object<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    assignments: Vec<Assigned<'a>>,
+}
+
+#[derive(Serialize)]
+struct Document<'a, Answers> {
+    version: u32,
+    results: Answers,
+    summary: Vec<Object<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    comparison: Option<Vec<Object<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changes: Option<Vec<Object<'a>>>,
+    notes: &'a [String],
+}
+
+fn answer<'a>(report: &Report, entry: &'a Entry, columns: Object<'a>) -> Answer<'a> {
+    let row = &entry.row;
+    let assigns = report.runs.iter().any(|run| run.settings.assignments);
+    let detail = if assigns { report.detail(entry) } else { Default::default() };
+    let alternative = |(value, sites): &'a (Number, Vec<String>)| Alternative { value: *value, sites };
+    let assigned = |Assignment(demand, weight, service): Assignment| Assigned {
+        demand,
+        site: service.and_then(|(site, _)| row.sites.get(site)),
+        distance: service.map(|(_, distance)| distance),
+        weight,
+    };
+    Answer {
+        columns,
+        sites: &row.sites,
+        alternatives: row.alternatives.as_ref().map(|all| all.ranked.iter().map(alternative).collect()),
+        loads: objects(entry.load_table(detail.loads)).collect(),
+        assignments: detail.assignments.into_iter().map(assigned).collect(),
+    }
+}
+
+pub fn write(report: &Report, mut out: impl Write) -> io::Result<()> {
+    let rows = report.entries.iter().zip(objects(columns::results(report)));
+    let document = Document {
+        version: 1,
+        results: Stream::of(rows.map(|(entry, columns)| answer(report, entry, columns))),
+        summary: objects(report.summary()).collect(),
+        comparison: report.compares_engines().then(|| objects(columns::comparison(report)).collect()),
+        changes: report.changes.as_ref().map(|changes| objects(changes.table()).collect()),
+        notes: &report.notes,
+    };
+    serde_json::to_writer_pretty(&mut out, &document)?;
+    writeln!(out)
+}

@@ -1,0 +1,148 @@
+//! The records file: a JSON object per line, each either a run's heading or one of its rows.
+//! A line counts only once its newline is written, so a write cut short costs that line alone.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+
+use super::FileError;
+use super::record::{Row, Run};
+
+/// The version of the record format that this release writes, and the latest that it reads.
+const VERSION: u64 = 1;
+/// The records of the run whose `--out` a folder is.
+pub const RECORDS: &str = "records.jsonl";
+/// The copy that `report` leaves of the records it merged.
+pub const MERGED: &str = "merged.jsonl";
+/// How every line begins.
+pub const SIGNATURE: &str = "{\"emplace_record\":";
+
+#[derive(Serialize, Deserialize)]
+struct Line<Heading, Answer, Bulk> {
+    emplace_record: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run: Option<Heading>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result: Option<Answer>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    detail: Option<Bulk>,
+}
+
+fn encode(run: Option<&Run>, result: Option<&Row>, detail: Option<impl Serialize>) -> io::Result<Vec<u8>> {
+    let mut line = serde_json::to_vec(&Line { emplace_record: VERSION, run, result, detail })?;
+    line.push(b'\n');
+    Ok(line)
+}
+
+pub fn heading_line(run: &Run) -> io::Result<Vec<u8>> {
+    encode(Some(run), None, None::<()>)
+}
+
+/// `detail` is a `Detail`, or its JSON.
+pub fn row_line(row: &Row, detail: Option<impl Serialize>) -> io::Result<Vec<u8>> {
+    encode(None, Some(row), detail)
+}
+
+/// Where a line lies in an [`Archive`].
+#[derive(Clone, Copy, Debug)]
+pub struct Span {
+    pub file: usize,
+    pub offset: u64,
+    pub length: usize,
+}
+
+/// A row, and where the rest of its record is.
+pub struct Saved {
+    pub row: Row,
+    pub span: Span,
+}
+
+/// A heading and the rows under it.
+pub struct Section {
+    pub run: Run,
+    pub rows: Vec<Saved>,
+}
+
+/// What a records file holds.
+pub struct Contents {
+    pub sections: Vec<Section>,
+    pub damaged_lines: usize,
+}
+
+/// Records files, of which one at a time is open, since there may be thousands of shards.
+#[derive(Default)]
+pub struct Archive {
+    paths: Vec<PathBuf>,
+    open: RefCell<Option<(usize, File)>>,
+}
+
+impl Archive {
+    /// An archive whose file 0 is `path`.
+    pub fn of(path: PathBuf) -> Self {
+        Self { paths: vec![path], open: RefCell::default() }
+    }
+
+    /// Adds a file, and returns the lines that can be read. A later version of the format is refused.
+    pub fn read(&mut self, path: &Path) -> Result<Contents, FileError> {
+        self.paths.push(path.to_owned());
+        let file = self.paths.len() - 1;
+        File::open(path)
+            .and_then(|opened| parse(BufReader::with_capacity(1 << 16, opened), file))
+            .map_err(FileError::at("read", path))
+    }
+
+    fn line(&self, span: Span) -> io::Result<Vec<u8>> {
+        let mut open = self.open.borrow_mut();
+        let mut file = match open.take() {
+            Some((number, file)) if number == span.file => file,
+            _ => File::open(&self.paths[span.file])?,
+        };
+        let mut line = vec![0; span.length];
+        file.seek(SeekFrom::Start(span.offset))?;
+        file.read_exact(&mut line)?;
+        *open = Some((span.file, file));
+        Ok(line)
+    }
+
+    /// The detail of the record at `span`, as a `Detail` or as its JSON.
+    pub fn detail<Detail: DeserializeOwned>(&self, span: Span) -> Option<Detail> {
+        serde_json::from_slice::<Line<IgnoredAny, IgnoredAny, Detail>>(&self.line(span).ok()?).ok()?.detail
+    }
+}
+
+/// The version that a line states, whatever the rest of it looks like.
+fn stated_version(line: &[u8]) -> Option<u64> {
+    let line = serde_json::from_slice::<Line<IgnoredAny, IgnoredAny, IgnoredAny>>(line).ok()?;
+    Some(line.emplace_record)
+}
+
+fn parse(mut reader: impl BufRead, file: usize) -> io::Result<Contents> {
+    let mut contents = Contents { sections: Vec::new(), damaged_lines: 0 };
+    let (mut line, mut offset) = (Vec::new(), 0);
+    while reader.read_until(b'\n', &mut line)? > 0 {
+        let parsed = serde_json::from_slice::<Line<Run, Row, IgnoredAny>>(&line).ok();
+        let version = parsed.as_ref().map(|parsed| parsed.emplace_record).or_else(|| stated_version(&line));
+        if let Some(later) = version.filter(|&version| version > VERSION) {
+            let cause = format!(
+                "it holds records of version {later}, and this release reads up to version {VERSION}; \
+                 use a later emplace"
+            );
+            return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
+        }
+        let span = Span { file, offset, length: line.len() };
+        match (parsed.filter(|_| line.ends_with(b"\n")), contents.sections.last_mut()) {
+            (Some(Line { run: Some(run), .. }), _) => {
+                contents.sections.push(Section { run, rows: Vec::new() })
+            }
+            (Some(Line { result: Some(row), .. }), Some(section)) => section.rows.push(Saved { row, span }),
+            _ => contents.damaged_lines += 1,
+        }
+        offset += line.len() as u64;
+        line.clear();
+    }
+    Ok(contents)
+}

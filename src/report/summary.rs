@@ -1,0 +1,203 @@
+//! What a person wants to know first: the totals, and the rows that need a look.
+
+use std::collections::BTreeMap;
+
+use super::columns::expected;
+use super::record::Row;
+use super::table::{Cell, Table};
+use super::text::{counted, percent};
+use super::verdict::{Verdict, meets_expectation};
+use super::{Entry, Report};
+use crate::model::number::show;
+use crate::model::{Objective, Status};
+
+pub const STATUSES: [Status; 5] =
+    [Status::Optimal, Status::Infeasible, Status::Feasible, Status::Unknown, Status::Error];
+
+/// Why a row needs a look, gravest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Concern {
+    Error,
+    MissedExpectation,
+    Disagreement,
+    Unproved,
+}
+
+impl Concern {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::MissedExpectation => "missed expectation",
+            Self::Disagreement => "disagreement",
+            Self::Unproved => "unproved",
+        }
+    }
+
+    fn of(row: &Row) -> Option<Self> {
+        match row.status {
+            Status::Error => Some(Self::Error),
+            _ if meets_expectation(row) == Some(false) => Some(Self::MissedExpectation),
+            status => (!status.is_proof()).then_some(Self::Unproved),
+        }
+    }
+}
+
+pub struct Finding {
+    pub concern: Concern,
+    /// Which of the report's entries it is about.
+    pub index: usize,
+    /// The problem's name, with the engine where there are several.
+    pub subject: String,
+    pub explanation: String,
+}
+
+/// Like "optimal 4" or "feasible 9 (bound 5)", with numbers as `write` gives them.
+fn answer_with(row: &Row, write: impl Fn(f64) -> String) -> String {
+    let value = row.value.map(|value| format!(" {}", write(value.0)));
+    let bound =
+        row.bound.filter(|_| !row.status.is_proof()).map(|bound| format!(" (bound {})", write(bound.0)));
+    format!("{}{}{}", row.status, value.unwrap_or_default(), bound.unwrap_or_default())
+}
+
+/// In full, since answers that clash may differ only in a late digit.
+fn answer(row: &Row) -> String {
+    answer_with(row, show)
+}
+
+pub fn readable_answer(row: &Row) -> String {
+    answer_with(row, |number| Cell::Number(number).readable().into_owned())
+}
+
+/// Up to thirty ids, and a count of the rest.
+pub fn id_list(ids: &[String]) -> String {
+    const SHOWN: usize = 30;
+    match ids.len() {
+        0 => "none".to_owned(),
+        1..=SHOWN => ids.join(", "),
+        count => format!("{} and {} more", ids[..SHOWN].join(", "), count - SHOWN),
+    }
+}
+
+impl Entry {
+    /// Labelled sentences on the placement, for wherever one problem is shown in full.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        let (row, mut facts) = (&self.row, Vec::new());
+        if row.value.is_some() {
+            facts.push(("Sites", id_list(&row.sites)));
+        }
+        if let Some(served) = row.served {
+            let part = |share: Option<f64>, part: Cell, whole: Cell| {
+                Some(format!("{} ({} of {})", percent(share?), part.readable(), whole.readable()))
+            };
+            let (weight, total) = (Cell::Number(served.weight.0), Cell::Number(served.total_weight.0));
+            facts
+                .extend(part(served.share_by_weight(), weight, total).map(|text| ("Served by weight", text)));
+            let (count, total) = (Cell::count(served.count), Cell::count(served.total_count));
+            facts.extend(part(served.share_by_count(), count, total).map(|text| ("Served by count", text)));
+        }
+        if let Some(all) = row.alternatives.as_ref().filter(|all| !all.ranked.is_empty()) {
+            let sentence = match all.optimal_count {
+                Some(1) => "the optimal placement is unique".to_owned(),
+                Some(count) => format!(
+                    "all {count} optimal placements are listed; common to all: {}",
+                    id_list(&all.common_sites)
+                ),
+                None => "there may be more optimal placements than those listed".to_owned(),
+            };
+            facts.push(("Alternatives", sentence));
+        }
+        facts
+    }
+}
+
+impl Report {
+    pub fn count_of(&self, status: Status) -> usize {
+        self.entries.iter().filter(|entry| entry.row.status == status).count()
+    }
+
+    /// Like "3 problems: 2 optimal, 1 error".
+    pub fn headline(&self) -> String {
+        let counts =
+            STATUSES.iter().map(|&status| (self.count_of(status), status)).filter(|&(count, _)| count > 0);
+        let counts: Vec<String> = counts.map(|(count, status)| format!("{count} {status}")).collect();
+        let mut headline = counted(self.problems().count(), "problem");
+        if self.compares_engines() {
+            headline += &format!(" on {} engines", self.engines.len());
+        }
+        if counts.is_empty() { headline } else { format!("{headline}: {}", counts.join(", ")) }
+    }
+
+    /// Errors, then missed expectations, disagreements and unproved rows.
+    pub fn findings(&self) -> Vec<Finding> {
+        let (mut findings, mut first) = (Vec::new(), 0);
+        for entries in self.problems() {
+            if Verdict::of(entries) == Verdict::Disagree {
+                let answers =
+                    entries.iter().map(|Entry { row, .. }| format!("{}: {}", row.engine, answer(row)));
+                let (subject, explanation) =
+                    (entries[0].name.clone(), answers.collect::<Vec<_>>().join("; "));
+                findings.push(Finding { concern: Concern::Disagreement, index: first, subject, explanation });
+            }
+            for (at, entry) in entries.iter().enumerate() {
+                let Some(concern) = Concern::of(&entry.row) else { continue };
+                // A bad file is one error, however many engines were to read it.
+                let same_error =
+                    |other: &Entry| concern == Concern::Error && other.row.message == entry.row.message;
+                if entries[..at].iter().any(same_error) {
+                    continue;
+                }
+                let subject = if self.compares_engines() && !entries.iter().all(same_error) {
+                    format!("{} ({})", entry.name, entry.row.engine)
+                } else {
+                    entry.name.clone()
+                };
+                findings.push(Finding {
+                    concern,
+                    index: first + at,
+                    subject,
+                    explanation: explain(concern, &entry.row),
+                });
+            }
+            first += entries.len();
+        }
+        findings.sort_by_key(|finding| finding.concern);
+        findings
+    }
+
+    /// `summary.csv`.
+    pub fn summary(&self) -> Table<'_> {
+        let mut groups: BTreeMap<_, Vec<&Row>> = BTreeMap::new();
+        for Entry { row, .. } in &self.entries {
+            groups.entry((row.objective.is_none(), row.objective, row.engine)).or_default().push(row);
+        }
+        let rows = groups.into_iter().map(|((_, objective, engine), rows)| {
+            let mut times: Vec<f64> = rows.iter().map(|row| row.seconds).collect();
+            times.sort_unstable_by(f64::total_cmp);
+            let count = times.len();
+            let median = f64::midpoint(times[(count - 1) / 2], times[count / 2]);
+            let mut cells = vec![
+                Cell::word(objective.map(Objective::name)),
+                Cell::text(engine.name()),
+                Cell::count(count),
+            ];
+            cells.extend(
+                STATUSES.map(|status| Cell::count(rows.iter().filter(|row| row.status == status).count())),
+            );
+            cells.extend([times.iter().sum(), median, times[count - 1]].map(Cell::Seconds));
+            cells
+        });
+        let columns = ["objective", "engine", "problems"].into_iter().chain(STATUSES.map(Status::name));
+        Table::new(columns.chain(["total_seconds", "median_seconds", "worst_seconds"]), rows)
+    }
+}
+
+fn explain(concern: Concern, row: &Row) -> String {
+    match concern {
+        Concern::MissedExpectation => {
+            format!("expected {}, got {}", expected(row.expected).exact(), answer(row))
+        }
+        Concern::Error => row.message.clone(),
+        _ if row.message.is_empty() => readable_answer(row),
+        _ => format!("{}: {}", readable_answer(row), row.message),
+    }
+}

@@ -1,0 +1,95 @@
+//! A pair of labelled axes.
+
+use super::canvas::{Canvas, LETTER, MARGIN, WIDTH, colour};
+use crate::report::text::{duration, round_step, rounded};
+
+const HEIGHT: f64 = 230.0;
+
+/// The ticks of an axis, from its start to its end.
+pub struct Axis {
+    title: String,
+    ticks: Vec<(f64, String)>,
+    logarithmic: bool,
+}
+
+fn extremes(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    let finite = values.filter(|value| value.is_finite());
+    finite
+        .map(|value| (value, value))
+        .reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)))
+        .unwrap_or((0.0, 1.0))
+}
+
+impl Axis {
+    /// `whole` keeps ticks to whole numbers.
+    pub fn linear(title: &str, values: impl Iterator<Item = f64>, whole: bool) -> Self {
+        let (least, most) = extremes(values);
+        let step = round_step((most - least) / 7.0).max(if whole { 1.0 } else { 0.0 });
+        let first = (least / step).floor();
+        let count = ((most / step).ceil() - first).clamp(1.0, 10.0) as u32;
+        let (divisor, unit) = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")]
+            .into_iter()
+            .find(|&(divisor, _)| most >= 10.0 * divisor || (divisor > 1e3 && most >= divisor))
+            .unwrap_or((1.0, ""));
+        let label = |tick: f64| rounded(tick / divisor, 7) + if tick == 0.0 { "" } else { unit };
+        let ticks =
+            (0..=count).map(|at| (first + f64::from(at)) * step).map(|tick| (tick, label(tick))).collect();
+        Self { title: title.to_owned(), ticks, logarithmic: false }
+    }
+
+    pub fn seconds(title: &str, values: impl Iterator<Item = f64>) -> Self {
+        let (least, most) = extremes(values.map(|seconds| seconds.clamp(1e-5, 1e9).log10()));
+        let powers = least.floor() as i32..=most.floor() as i32 + 1;
+        let ticks = powers.map(|power| (f64::from(power), duration(10f64.powi(power)))).collect();
+        Self { title: title.to_owned(), ticks, logarithmic: true }
+    }
+
+    /// From 0 at the first tick to 1 at the last.
+    fn share(&self, position: f64) -> f64 {
+        let (first, last) = (self.ticks[0].0, self.ticks[self.ticks.len() - 1].0);
+        ((position - first) / (last - first)).clamp(0.0, 1.0)
+    }
+
+    fn share_of_value(&self, value: f64) -> f64 {
+        self.share(if self.logarithmic { value.log10() } else { value })
+    }
+}
+
+pub struct Plot {
+    across: Axis,
+    up: Axis,
+    left: f64,
+    width: f64,
+    bottom: f64,
+}
+
+impl Plot {
+    pub fn place(canvas: &mut Canvas, across: Axis, up: Axis) -> Self {
+        let letters = up.ticks.iter().map(|tick| tick.1.len()).max().unwrap_or(0).min(16);
+        let left = MARGIN + letters as f64 * LETTER + 8.0;
+        let (width, bottom) = (WIDTH - MARGIN - 16.0 - left, canvas.top + 26.0 + HEIGHT);
+        canvas.text((MARGIN, canvas.top + 10.0), "", &up.title);
+        for (tick, label) in &up.ticks {
+            let y = bottom - up.share(*tick) * HEIGHT;
+            canvas.line([(left, y), (left + width, y)], colour::RULE, 1.0, "");
+            canvas.text((left - 8.0, y + 4.0), r#"text-anchor="end" font-size="12""#, label);
+        }
+        for (tick, label) in &across.ticks {
+            let x = left + across.share(*tick) * width;
+            canvas.line([(x, bottom), (x, bottom + 5.0)], colour::GREY, 1.0, "");
+            canvas.text((x, bottom + 19.0), r#"text-anchor="middle" font-size="12""#, label);
+        }
+        canvas.line([(left, bottom), (left + width, bottom)], colour::GREY, 1.0, "");
+        canvas.text((left + width / 2.0, bottom + 38.0), r#"text-anchor="middle""#, &across.title);
+        canvas.top = bottom + 40.0;
+        Self { across, up, left, width, bottom }
+    }
+
+    /// Values beyond an axis are put at its end.
+    pub fn at(&self, (x, y): (f64, f64)) -> (f64, f64) {
+        (
+            self.left + self.across.share_of_value(x) * self.width,
+            self.bottom - self.up.share_of_value(y) * HEIGHT,
+        )
+    }
+}

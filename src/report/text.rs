@@ -1,0 +1,142 @@
+//! Users' text made safe for each place it is shown, and numbers made short for people.
+
+use std::borrow::Cow;
+
+use crate::model::number::{is_whole, show};
+
+/// Whether a character would move the cursor, begin an escape sequence or reorder the text around it.
+fn is_unprintable(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// `text` on one line, with control characters spelled out.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unprintable) {
+        return text.into();
+    }
+    let mut shown = String::new();
+    for character in text.chars() {
+        if is_unprintable(character) {
+            shown.extend(character.escape_default())
+        } else {
+            shown.push(character)
+        }
+    }
+    shown.into()
+}
+
+fn replace_each(text: &str, replacement: impl Fn(char) -> Option<Cow<'static, str>>) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in printable(text).chars() {
+        match replacement(character) {
+            Some(safe) => escaped.push_str(&safe),
+            None => escaped.push(character),
+        }
+    }
+    escaped
+}
+
+fn entity(character: char) -> Option<Cow<'static, str>> {
+    match character {
+        '&' => Some("&amp;".into()),
+        '<' => Some("&lt;".into()),
+        '>' => Some("&gt;".into()),
+        _ => None,
+    }
+}
+
+/// For HTML and SVG, in an element or a double-quoted attribute.
+pub fn markup(text: &str) -> String {
+    replace_each(text, |character| if character == '"' { Some("&quot;".into()) } else { entity(character) })
+}
+
+/// For a line or a table cell of Markdown.
+pub fn markdown(text: &str) -> String {
+    replace_each(text, |character| {
+        entity(character)
+            .or_else(|| "\\`*_[]|~#!$@".contains(character).then(|| format!("\\{character}").into()))
+    })
+}
+
+/// For a CSV cell: text that a spreadsheet would run as a formula goes behind a `'`.
+/// So does such text that is behind one already, which makes taking one off always right.
+pub fn spreadsheet(text: &str) -> Cow<'_, str> {
+    let bare = text.trim_start_matches('\'');
+    let is_number =
+        bare.bytes().all(|byte| b"0123456789+-.eE".contains(&byte)) && bare.parse::<f64>().is_ok();
+    let runs = bare.starts_with(['\t', '\r']) || bare.trim_start().starts_with(['=', '+', '-', '@']);
+    if runs && !is_number { format!("'{text}").into() } else { text.into() }
+}
+
+/// The first `most` characters, the last of them an ellipsis if there are more.
+pub fn clipped(text: &str, most: usize) -> Cow<'_, str> {
+    match text.chars().nth(most) {
+        None => text.into(),
+        Some(_) => text.chars().take(most.saturating_sub(1)).chain(['…']).collect::<String>().into(),
+    }
+}
+
+/// `number` to about `digits` significant digits, never rounding its whole part.
+pub fn rounded(number: f64, digits: i32) -> String {
+    if is_whole(number) || number.is_nan() {
+        return show(number);
+    }
+    let decimals = (digits - 1 - number.abs().log10().floor() as i32).clamp(0, 300) as usize;
+    format!("{number:.decimals$}").parse().map_or_else(|_| show(number), show)
+}
+
+/// The least of 1, 2 and 5 times a power of ten that reaches `least`; 1 if there is none.
+pub fn round_step(least: f64) -> f64 {
+    let power = 10f64.powf(least.log10().floor());
+    let mut steps = [1.0, 2.0, 5.0, 10.0].into_iter().map(|factor| factor * power);
+    steps.find(|&step| step >= least && step.is_normal()).unwrap_or(1.0)
+}
+
+pub fn percent(share: f64) -> String {
+    // Nearly all must not read as all.
+    let digits = if share > 0.999 { 7 } else { 3 };
+    format!("{}%", rounded(share * 100.0, digits))
+}
+
+pub fn duration(seconds: f64) -> String {
+    if seconds < 0.9995 {
+        format!("{} ms", rounded(seconds * 1e3, if seconds < 0.01 { 2 } else { 3 }))
+    } else {
+        format!("{} s", rounded(seconds, 3))
+    }
+}
+
+/// "1 file" or "2 files".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn formulas_are_neutralised_and_numbers_are_not() {
+        for formula in ["=1+1", "+cmd", "-2+3", "@SUM(A1)", "\tx", " =1", "'=1", "-inf"] {
+            assert_eq!(spreadsheet(formula), format!("'{formula}"));
+        }
+        for plain in ["-1", "-1.5e3", "+2", "a=b", "'s-Hertogenbosch", ""] {
+            assert_eq!(spreadsheet(plain), plain);
+        }
+    }
+
+    #[test]
+    fn text_cannot_become_markup_or_an_escape_sequence() {
+        assert_eq!(markup("<a b=\"c\">&\u{1b}"), "&lt;a b=&quot;c&quot;&gt;&amp;\\u{1b}");
+        assert_eq!(markdown("a|b [c](d) <i>\n"), "a\\|b \\[c\\](d) &lt;i&gt;\\\\n");
+        assert_eq!(printable("서울\u{1b}[2J\u{202e}"), "서울\\u{1b}[2J\\u{202e}");
+    }
+
+    #[test]
+    fn numbers_are_shortened_for_people() {
+        assert_eq!([rounded(7403.063810849859, 7), rounded(2848268129.71, 7)], ["7403.064", "2848268130"]);
+        assert_eq!([duration(0.000412), duration(0.25), duration(61.26)], ["0.41 ms", "250 ms", "61.3 s"]);
+        assert_eq!([percent(0.91637), percent(0.99996), percent(1.0)], ["91.6%", "99.996%", "100%"]);
+    }
+}
