@@ -1,4 +1,35 @@
 //! An exact solver for one question: where do I put k things?
+//!
+//! A [`Problem`] has an [`Objective`], a space (a grid, a graph, points or a table of distances) and
+//! rules. Read one with [`Problem::load`] or [`Problem::from_yaml`], or build one with
+//! [`Problem::builder`]. [`solve`] returns an [`Outcome`], whose [`Status`] says what is proved.
+//! An independent checker rescores every placement before it is returned.
+//!
+//! ```
+//! use std::time::Duration;
+//! use emplace::{Options, Problem, Status, solve};
+//!
+//! let problem = Problem::from_yaml(
+//!     "
+//!     objective: spread
+//!     place: 1
+//!     grid: |
+//!       S.#..
+//!       ..S.S
+//!     ",
+//! )?;
+//! let outcome = solve(&problem, &Options::default().time_limit(Duration::from_secs(10)));
+//! assert_eq!(outcome.status(), Status::Optimal);
+//! assert_eq!(outcome.value(), Some(3.0));
+//! assert_eq!(outcome.sites(), ["r2c3"]);
+//! # Ok::<(), emplace::InputError>(())
+//! ```
+//!
+//! # Limits
+//!
+//! The library runs in the caller's process and stops cooperatively: engines look at the clock as they
+//! work, so a large integer program can overrun its time limit. Hard limits on time and memory belong
+//! to the `emplace` command, which solves in worker processes.
 
 mod batch;
 mod check;

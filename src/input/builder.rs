@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::context::Context;
 use super::library::only_problem;
 use super::yaml::{Node, Value};
 use super::{InputError, load_tree};
@@ -125,7 +124,7 @@ impl ProblemBuilder {
     /// Lists all that is wrong with it.
     pub fn build(&self) -> Result<Problem, InputError> {
         let unnamed = Path::new("");
-        only_problem(load_tree(&self.root, Context::new(unnamed, ""))?, unnamed)
+        only_problem(load_tree(&self.root, unnamed, "")?, unnamed)
     }
 
     fn rule(self, kind: &str, value: impl ToString) -> Self {

@@ -31,7 +31,7 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn new(label: &'a Path, source: &'a str) -> Self {
         let mut vocabulary = Vocabulary::default();
-        vocabulary.learn(source);
+        vocabulary.learn(source, false);
         Self {
             label: label.display().to_string(),
             folder: label.parent().unwrap_or(Path::new("")),
@@ -44,6 +44,10 @@ impl<'a> Context<'a> {
             errors: Vec::new(),
             error_count: 0,
         }
+    }
+
+    pub fn knowing(self, vocabulary: Vocabulary) -> Self {
+        Self { vocabulary, ..self }
     }
 
     /// Records an error whose cause is worked out only if it will be shown.

@@ -14,17 +14,27 @@ const SAMPLE_BYTES: usize = 1 << 20;
 /// A few names are too little for statistics to tell a code page. But files are joined by id,
 /// so the right code page is the one that spells words which the other files have too.
 #[derive(Default)]
-pub struct Vocabulary(HashSet<String>);
+pub struct Vocabulary {
+    certain: HashSet<String>,
+    /// From files whose own code page was guessed.
+    guessed: HashSet<String>,
+}
 
 impl Vocabulary {
-    pub fn learn(&mut self, text: &str) {
+    pub fn learn(&mut self, text: &str, guessed: bool) {
         if !text.is_ascii() {
-            self.0.extend(foreign_words(text));
+            if guessed { &mut self.guessed } else { &mut self.certain }.extend(foreign_words(text));
         }
     }
 
-    fn matches(&self, text: &str) -> usize {
-        foreign_words(text).filter(|word| self.0.contains(word)).count()
+    /// Forgets the guesses, and tells whether any might go differently in the light of what is left.
+    pub fn forget_guesses(&mut self) -> bool {
+        !std::mem::take(&mut self.guessed).is_subset(&self.certain) && !self.certain.is_empty()
+    }
+
+    fn matches(&self, text: &str) -> [usize; 2] {
+        [&self.certain, &self.guessed]
+            .map(|known| foreign_words(text).filter(|word| known.contains(word)).count())
     }
 }
 
@@ -123,7 +133,7 @@ fn guess(bytes: &[u8], vocabulary: &Vocabulary) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&sample, sample.len() < SAMPLE_BYTES);
     let likeliest = detector.guess(None, Utf8Detection::Deny);
-    if vocabulary.0.is_empty() {
+    if vocabulary.certain.is_empty() && vocabulary.guessed.is_empty() {
         return likeliest;
     }
     let european =

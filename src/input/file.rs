@@ -59,7 +59,7 @@ impl<'a> DataFile<'a> {
         if decoded.guessed {
             context.guessed_encoding = Some(format!("{label} was taken to be in {encoding}"));
         }
-        context.vocabulary.learn(&decoded.text);
+        context.vocabulary.learn(&decoded.text, decoded.guessed);
         let (text, columns) = (decoded.text, beside.get("columns"));
         Some(Self { label, extension, text, encoding, columns, delimiter, decimal })
     }

@@ -21,6 +21,8 @@ mod space;
 mod starter;
 mod sweep;
 mod table;
+#[cfg(test)]
+mod tests;
 mod yaml;
 
 use std::path::{Path, PathBuf};
@@ -68,11 +70,18 @@ pub fn load_text(text: &str, label: &Path) -> Result<Loaded, InputError> {
     }
     let text = encoding::tidy(text.to_owned());
     let root = yaml::parse(&text).map_err(|fault| refuse(fault.line, fault.cause))?;
-    load_tree(&root, Context::new(label, &text))
+    load_tree(&root, label, &text)
 }
 
-fn load_tree(root: &Node, mut context: Context) -> Result<Loaded, InputError> {
-    let problems = document::read(&mut context, root)?;
+fn load_tree(root: &Node, label: &Path, source: &str) -> Result<Loaded, InputError> {
+    let mut context = Context::new(label, source);
+    let mut problems = document::read(&mut context, root);
+    // A code page may have been guessed before the file that would have told it was read.
+    if problems.is_err() && context.vocabulary.forget_guesses() {
+        context = Context::new(label, source).knowing(context.vocabulary);
+        problems = document::read(&mut context, root);
+    }
+    let problems = problems?;
     let Context { warnings, mut data_files, notes, .. } = context;
     data_files.sort();
     data_files.dedup();

@@ -139,7 +139,8 @@ pub fn parse<'t>(
     let (mut strangers, mut ragged) = (Vec::new(), false);
     for (line, text) in lines {
         let start = grid.cells.len();
-        for symbol in text.chars() {
+        let unread = if legend.read_dense_row(text, &mut grid.cells) { "" } else { text };
+        for symbol in unread.chars() {
             match legend.get(symbol) {
                 Symbol::Cell(roles) => grid.cells.push(roles),
                 Symbol::Gap => {}
@@ -184,7 +185,10 @@ pub fn parse<'t>(
 
 /// The cells that pass `test`, found without a branch that a random board would mispredict.
 fn cells_where(grid: &Grid, test: impl Fn(Roles) -> bool) -> Vec<u32> {
-    let count = grid.cells.iter().filter(|&&roles| test(roles)).count();
+    // Counting in bytes lets the compiler test many cells at once.
+    let count_in =
+        |block: &[Roles]| block.iter().fold(0u8, |count, &roles| count.wrapping_add(test(roles).into()));
+    let count: usize = grid.cells.chunks(128).map(|block| usize::from(count_in(block))).sum();
     if count == 0 {
         return Vec::new();
     }

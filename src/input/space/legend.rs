@@ -31,13 +31,16 @@ pub enum Symbol {
 pub struct Legend {
     /// A table, since a large grid looks up a million symbols.
     ascii: [Symbol; 128],
+    /// The same by byte, for rows that hold nothing but cells.
+    cell_bytes: [Option<Roles>; 256],
     others: BTreeMap<char, Roles>,
 }
 
 impl Legend {
     /// A legend in which every character of each text has the roles beside it.
     pub fn of(entries: &[(&str, Roles)]) -> Self {
-        let mut legend = Self { ascii: [Symbol::Unknown; 128], others: BTreeMap::new() };
+        let mut legend =
+            Self { ascii: [Symbol::Unknown; 128], cell_bytes: [None; 256], others: BTreeMap::new() };
         for gap in b" \t,;" {
             legend.ascii[usize::from(*gap)] = Symbol::Gap;
         }
@@ -66,7 +69,7 @@ impl Legend {
 
     fn set(&mut self, symbol: char, roles: Roles) {
         match self.ascii.get_mut(symbol as usize) {
-            Some(entry) => *entry = Symbol::Cell(roles),
+            Some(entry) => (*entry, self.cell_bytes[symbol as usize]) = (Symbol::Cell(roles), Some(roles)),
             None => _ = self.others.insert(symbol, roles),
         }
     }
@@ -78,6 +81,16 @@ impl Legend {
             None if symbol.is_whitespace() || is_invisible(symbol) => Symbol::Gap,
             None => self.others.get(&symbol).map_or(Symbol::Unknown, |&roles| Symbol::Cell(roles)),
         }
+    }
+
+    /// Appends the cells of a row in which every byte is one, as in most large grids. Declines any other row.
+    pub fn read_dense_row(&self, row: &str, cells: &mut Vec<Roles>) -> bool {
+        let roles = || row.bytes().map(|byte| self.cell_bytes[usize::from(byte)]);
+        let dense = roles().all(|roles| roles.is_some());
+        if dense {
+            cells.extend(roles().map(Option::unwrap_or_default));
+        }
+        dense
     }
 
     /// The symbols that stand for cells, with spaces between them.

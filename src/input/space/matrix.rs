@@ -19,7 +19,7 @@ pub const FIELDS: [Field; 3] =
     [Field::id("site"), Field::id("demand"), Field::number("distance", Range::Unbounded).required()];
 pub const LAYOUTS: [(&str, Layout); 2] = [("long", Layout::Long), ("wide", Layout::Wide)];
 
-/// Headers that no one gives a site, and which so betray a long file with its own column names.
+/// Headers that a site seldom has, and which so betray a long file with its own column names.
 const LONG_HEADERS: [&str; 14] = [
     "site",
     "demand",
@@ -96,11 +96,13 @@ fn from_file(context: &mut Context, path: &Node, fields: &Fields) -> Option<Dist
 
 fn refuse_if_long(sheet: &Sheet, margin: usize) -> Result<(), Fault> {
     let header = sheet.header();
-    let named_long =
-        header.cells().skip(margin + 1).any(|cell| LONG_HEADERS.contains(&header_key(cell).as_str()));
+    let is_long_header = |cell: &str| LONG_HEADERS.contains(&header_key(cell).as_str());
+    let named_long = header.cells().filter(|cell| is_long_header(cell)).count() >= 2;
     let mut seen = HashSet::new();
-    let repeats = header.filled_count() == 3 && !sheet.body().all(|row| seen.insert(row.cell(margin)));
-    if !(named_long || repeats) {
+    let shaped_long = header.filled_count() == 3
+        && (is_long_header(header.cell(margin + 2))
+            || !sheet.body().all(|row| seen.insert(row.cell(margin))));
+    if !(named_long || shaped_long) {
         return Ok(());
     }
     let remedy = "for a row per pair, name the columns with `columns: {site: …, demand: …, distance: …}`; for a column per site, say `layout: wide`";

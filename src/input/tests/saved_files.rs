@@ -1,0 +1,119 @@
+//! CSV files as people and spreadsheets save them.
+
+use encoding_rs::{EUC_KR, Encoding, WINDOWS_1250, WINDOWS_1252};
+
+use super::*;
+use crate::input::number::Decimal;
+
+const CLEAN: &str = "id,x,y,weight\nKöln,0,0,12500\nNîmes,1.5,0,3\nMálaga,0,2.5,40\n";
+
+fn points(options: &str) -> String {
+    format!("objective: median\nplace: 1\npoints: {{file: a.csv, {options}}}\nsites: [Nîmes]")
+}
+
+fn encoded(text: &str, encoding: &'static Encoding) -> Vec<u8> {
+    encoding.encode(text).0.into_owned()
+}
+
+#[test]
+fn messy_files_give_the_answer_of_a_clean_one() {
+    let utf16 =
+        |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+    let texts = [
+        format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', " , "),
+        CLEAN.replace('\n', ",,\n,,,,,\n\n"),
+        format!("Towns, with people\nid\n\n{CLEAN}"),
+        format!("sep=|\n{}", CLEAN.replace(',', "|")),
+        CLEAN.replace(',', ";").replace('.', ",").replace("12500", "12.500"),
+        CLEAN.replace(',', ";").replace('.', ",").replace("12500", "12\u{a0}500,00"),
+        CLEAN.replace("12500", "\"12,500\""),
+        CLEAN.replace("12500", "12'500"),
+        CLEAN.replace("1.5", "\"1,5\"").replace("2.5", "\"2,5\""),
+        CLEAN.replace("Nîmes", "=\"Ni\u{302}mes\""),
+        " Weight ,note,Y,X,ID\n40,\"two\nlines\",2.5,0,Málaga\n3,,0,1.5,Nîmes\n12500,6\" pipe,0,0,Köln"
+            .to_owned(),
+    ];
+    let legacy = [
+        utf16(&format!("\u{feff}{CLEAN}"), u16::to_be_bytes),
+        utf16(CLEAN, u16::to_le_bytes),
+        encoded(CLEAN, WINDOWS_1252),
+    ];
+    let expected = value(&points(""), &[("a.csv", CLEAN.as_bytes())]);
+    assert_eq!(expected, Some(12500.0 * 1.5 + 40.0 * 8.5f64.sqrt()));
+    for bytes in texts.map(String::into_bytes).iter().chain(&legacy) {
+        assert_eq!(value(&points(""), &[("a.csv", bytes)]), expected, "{}", String::from_utf8_lossy(bytes));
+    }
+}
+
+#[test]
+fn a_code_page_is_told_by_the_ids_that_other_files_have() {
+    for (id, encoding) in [("서울", EUC_KR), ("Łódź", WINDOWS_1250), ("Århus", WINDOWS_1252)] {
+        let bytes = encoded(&format!("from,to\n{id},b\n"), encoding);
+        let yaml = format!("objective: median\nplace: 1\ngraph: {{file: a.csv}}\nsites: [{id}]");
+        assert_eq!(site_ids(&problem(&yaml, &[("a.csv", &bytes)])), [id]);
+        let told_later = "objective: median\nplace: 1\nsites: b.csv\ngraph: {file: a.csv}";
+        let (graph, sites) = (format!("from,to\n{id},b\n"), encoded(&format!("id\n{id}\n"), encoding));
+        assert_eq!(site_ids(&problem(told_later, &[("a.csv", graph.as_bytes()), ("b.csv", &sites)])), [id]);
+        let stated =
+            format!("objective: median\nplace: 1\ngraph: {{file: a.csv, encoding: {}}}", encoding.name());
+        assert_eq!(site_ids(&problem(&stated, &[("a.csv", &bytes)])), [id, "b"]);
+    }
+}
+
+#[test]
+fn a_wide_matrix_may_have_a_title_and_margins() {
+    for text in ["Minutes;;\n\n;1;2\na;4,5;3\n", "Minutes, 2026\nto,1,b,,\na,4.5,3,,\n", ",,1,2\n,a,4.5,3\n"]
+    {
+        let yaml = "objective: median\nplace: 1\nmatrix: {file: a.csv}\nsites: [1]";
+        assert_eq!(value(yaml, &[("a.csv", text.as_bytes())]), Some(4.5), "{text}");
+    }
+}
+
+#[test]
+fn an_ambiguous_mark_is_refused_until_the_file_says() {
+    let files: Files = &[("a.csv", "id;x;y;weight\nNîmes;0;0;1.250\n".as_bytes())];
+    assert_refused(&points(""), files, "line 2: the mark in `1.250` may set off decimals or thousands");
+    assert_eq!(weights(&problem(&points("decimal: ','"), files)), [1250.0]);
+    assert_eq!(weights(&problem(&points("decimal: point"), files)), [1.25]);
+}
+
+#[test]
+fn damaged_files_are_refused_at_their_line() {
+    for (from, to, phrase) in [
+        ("1.5", "1,5", "line 3: the row has 5 cells"),
+        ("Málaga", "\n\nKöln", "line 6: duplicate id `Köln`, first on line 2"),
+        ("Málaga", "", "line 4: `id` is empty"),
+        ("2.5", "", "line 4: `y` is empty"),
+        ("40", "-40", "line 4: `weight` must be 0 or more"),
+        ("40", "n/a", "`weight` must be a number, but is `n/a`"),
+        ("40", "4 0", "`4 0`"),
+        ("12500", "\"12500", "line 2: a quote opens here"),
+        ("id,", "town,", "no column `id` among `town`"),
+        ("weight", "X ,x", "could each be `x`"),
+        ("id,", "PK\x03\x04", "save it as CSV"),
+    ] {
+        assert_refused(&points(""), &[("a.csv", CLEAN.replace(from, to).as_bytes())], phrase);
+    }
+    assert_refused(
+        &points("columns: {weight: wieght}"),
+        &[("a.csv", CLEAN.as_bytes())],
+        "did you mean `weight`?",
+    );
+}
+
+#[test]
+fn thousands_come_in_threes() {
+    let both = |text| (Decimal::Point.parse(text), Decimal::Comma.parse(text));
+    assert_eq!(both("1,234.5"), (Some(1234.5), None));
+    assert_eq!(both("−1.234.567"), (None, Some(-1_234_567.0)));
+    assert_eq!(both("12,34,567"), (Some(1_234_567.0), None));
+    assert_eq!(both("0,125"), (None, Some(0.125)));
+    assert_eq!(both("1,5E+3"), (None, Some(1500.0)));
+    assert_eq!(both("1e3"), (Some(1000.0), Some(1000.0)));
+    for text in ["1.2.2024", "1,23,4", ",", "-", "--1", "1e,000"] {
+        assert_eq!(both(text), (None, None), "{text}");
+    }
+}
