@@ -46,4 +46,4 @@ mod solve;
 pub use cli::run_command_line;
 pub use input::{InputError, ProblemBuilder};
 pub use model::{Engine, Objective, Outcome, Problem, Status};
-pub use solve::{Options, solve};
+pub use solve::{Options, Score, score, solve};

@@ -8,6 +8,7 @@ mod earlier;
 mod explain;
 mod options;
 mod repair;
+mod score;
 mod warning;
 mod watch;
 
@@ -20,6 +21,8 @@ use crate::form::Distances;
 use crate::model::{Instance, Outcome, Problem, Status};
 use attempt::Bench;
 pub use options::Options;
+pub(crate) use score::score_sites;
+pub use score::{Score, score};
 pub(crate) use warning::radius_warning;
 pub(crate) use watch::Watch;
 
