@@ -3,7 +3,7 @@
 use super::sketch::{self, Scene};
 use crate::check::{self, Effect, Service};
 use crate::input;
-use crate::model::{Expect, Metric, Outcome, Points, Problem, Setting, Space};
+use crate::model::{Expect, Metric, Outcome, Points, Problem, Setting, Space, Status};
 use crate::report::record::{
     Assignment, Detail, Expected, Geography, Number, Ranking, Row, Served, SiteLoad, SweepStep,
 };
@@ -52,7 +52,8 @@ pub fn answered(row: Row, problem: &Problem, outcome: &Outcome) -> Row {
 pub fn detail(problem: &Problem, outcome: &Outcome, keeps_assignments: bool) -> (Detail, Option<Served>) {
     let effect = outcome.placement.as_ref().map(|placement| check::evaluate(problem, placement).effect);
     let chosen = outcome.placement.as_ref().map_or(&[][..], |placement| &placement.sites);
-    let scene = Scene { problem, chosen, effect: effect.as_ref() };
+    let scene =
+        Scene { problem, chosen, effect: effect.as_ref(), infeasible: outcome.status == Status::Infeasible };
     let unit = match problem.instance.space {
         Space::Grid(_) => Some("steps"),
         Space::Points(Points { metric: Metric::Haversine, .. }) => Some("m"),

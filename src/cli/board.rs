@@ -4,22 +4,26 @@ use std::io::{self, Write};
 
 use console::Style;
 
-use crate::report::drawing::{GridDrawing, cell};
+use crate::report::drawing::{Drawing, cell};
 
 const MOST_A_SIDE: u32 = 40;
-const CHOSEN: u8 = b'@';
 
-/// Prints nothing for a grid too large for a terminal.
-pub fn print(grid: &GridDrawing, out: &mut dyn Write) -> io::Result<()> {
-    if grid.rows.max(grid.columns) > MOST_A_SIDE {
+/// Prints nothing unless the drawing is of a grid that fits a terminal.
+pub fn print(drawing: &Drawing, out: &mut dyn Write) -> io::Result<()> {
+    let (longer_side, lines, chosen, band) = match drawing {
+        Drawing::Board(board) => (board.rows.max(board.columns), &board.cells, &[][..], 1),
+        Drawing::Grid(grid) => (grid.rows.max(grid.columns), &grid.cells, &grid.chosen[..], grid.band),
+        _ => return Ok(()),
+    };
+    if longer_side > MOST_A_SIDE {
         return Ok(());
     }
-    let steps = match grid.band {
+    let steps = match band {
         1 => "steps from a site".to_owned(),
-        band => format!("steps from a site, in {band}s"),
+        _ => format!("steps from a site, in {band}s"),
     };
     let legend = [
-        (CHOSEN, "@", if grid.go_board { "new stone" } else { "placed" }, Style::new().red().bold()),
+        (cell::PLACED, "@", "placed", Style::new().red().bold()),
         (cell::CAPTURED, "c", "captured", Style::new().yellow().bold()),
         (cell::OWN, "X", "own", Style::new().bold()),
         (cell::ENEMY, "O", "enemy", Style::new()),
@@ -31,10 +35,10 @@ pub fn print(grid: &GridDrawing, out: &mut dyn Write) -> io::Result<()> {
         (cell::WALL, "#", "wall", Style::new().dim()),
     ];
     let mut used = legend.each_ref().map(|_| false);
-    for (row, cells) in (0..).zip(&grid.cells) {
+    for (row, cells) in (0..).zip(lines) {
         write!(out, " ")?;
         for (column, symbol) in (0..).zip(cells.bytes()) {
-            let symbol = if grid.chosen.contains(&(row, column)) { CHOSEN } else { symbol };
+            let symbol = if chosen.contains(&(row, column)) { cell::PLACED } else { symbol };
             let kind = if symbol.is_ascii_digit() { b'0' } else { symbol };
             match legend.iter().position(|entry| entry.0 == kind) {
                 Some(at) => {

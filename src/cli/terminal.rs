@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use console::{Alignment, Style, measure_text_width, pad_str, style};
 
 use super::{board, output};
-use crate::report::drawing::Drawing;
+
 use crate::report::table::Table;
 use crate::report::text::{clipped, duration, printable};
 use crate::report::{Concern, Entry, Finding, Report, overview, readable_answer};
@@ -38,10 +38,7 @@ pub fn print_report(report: &Report, folder: Option<&PathBuf>, out: &mut dyn Wri
 }
 
 fn print_board(report: &Report, entry: &Entry, out: &mut dyn Write) -> io::Result<()> {
-    match report.detail(entry).drawing {
-        Some(Drawing::Grid(grid)) => board::print(&grid, out),
-        _ => Ok(()),
-    }
+    report.detail(entry).drawing.map_or(Ok(()), |drawing| board::print(&drawing, out))
 }
 
 fn print_one(report: &Report, entry: &Entry, out: &mut dyn Write) -> io::Result<()> {

@@ -7,18 +7,20 @@ use super::record::Number;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Drawing {
+    Board(BoardDrawing),
     Grid(GridDrawing),
     Map(MapDrawing),
     /// For a problem with no coordinates.
     Bars(Vec<BarChart>),
 }
 
-/// The characters of [`GridDrawing::cells`]. A digit is a served cell's band of distance.
+/// The characters of a board or a grid. A digit is a served cell's band of distance.
 pub mod cell {
     pub const WALL: u8 = b'#';
     pub const OPEN: u8 = b'.';
     pub const OWN: u8 = b'X';
     pub const ENEMY: u8 = b'O';
+    pub const PLACED: u8 = b'@';
     pub const CAPTURED: u8 = b'c';
     pub const LEFT_OUT: u8 = b'!';
     pub const SOURCE: u8 = b'V';
@@ -31,6 +33,17 @@ pub mod cell {
 /// A row and a column, from 0.
 pub type Square = (u32, u32);
 
+/// A Go board, or a part of a large one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BoardDrawing {
+    pub rows: u32,
+    pub columns: u32,
+    /// Where `cells` begins.
+    pub corner: Square,
+    /// A string for each row.
+    pub cells: Vec<String>,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GridDrawing {
     pub rows: u32,
@@ -39,7 +52,7 @@ pub struct GridDrawing {
     pub scale: u32,
     /// A string for each row of blocks.
     pub cells: Vec<String>,
-    pub go_board: bool,
+
     /// How many steps of distance a band spans.
     pub band: u32,
     pub chosen: Vec<Square>,

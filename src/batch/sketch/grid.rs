@@ -2,22 +2,17 @@
 
 use super::{Scene, sample};
 use crate::check::Effect;
-use crate::model::{Grid, Objective, Roles};
-use crate::report::drawing::{GridDrawing, Square, cell};
+use crate::model::{Grid, Roles};
+use crate::report::drawing::{GridDrawing, cell};
 
 const MOST_BLOCKS_A_SIDE: usize = 256;
-/// Stones scattered over a large board make a large picture that shows nothing more.
-const MOST_BOARD_BLOCKS_A_SIDE: usize = 128;
 const MOST_MARKS: usize = 2000;
 const MOST_CANDIDATES: usize = 300;
 
 pub fn draw(scene: &Scene, grid: &Grid) -> GridDrawing {
     let instance = &scene.problem.instance;
-    let go_board = scene.problem.objective == Objective::Capture;
-    let most = if go_board { MOST_BOARD_BLOCKS_A_SIDE } else { MOST_BLOCKS_A_SIDE };
-    let scale = grid.rows.max(grid.columns).div_ceil(most).max(1);
-    let square =
-        |location: u32| -> Square { (location / grid.columns as u32, location % grid.columns as u32) };
+    let scale = grid.rows.max(grid.columns).div_ceil(MOST_BLOCKS_A_SIDE).max(1);
+    let square = |location: u32| super::square(grid, location);
     let sampled_row = |row: usize| {
         grid.cells[row * grid.columns..][..grid.columns]
             .iter()
@@ -36,7 +31,6 @@ pub fn draw(scene: &Scene, grid: &Grid) -> GridDrawing {
     };
     let (mut band, mut closest) = (1, None);
     match scene.effect {
-        Some(Effect::Captured(stones)) => stones.iter().for_each(|&stone| paint(stone, cell::CAPTURED, true)),
         Some(Effect::Served(services)) => {
             let farthest =
                 services.iter().flatten().map(|service| service.distance as usize).max().unwrap_or(0);
@@ -55,19 +49,22 @@ pub fn draw(scene: &Scene, grid: &Grid) -> GridDrawing {
             closest =
                 pair.map(|(first, second)| [first, second].map(|site| square(scene.site_location(site))));
         }
-        None => {}
+        _ => {
+            for point in scene.out_of_reach() {
+                paint(instance.demand.locations[point], cell::LEFT_OUT, true);
+            }
+        }
     }
     instance.sources.iter().for_each(|&source| paint(source, cell::SOURCE, true));
     let sites = &instance.sites.locations;
-    let few_candidates = !go_board && sites.len() <= MOST_CANDIDATES && sites.len() * 3 <= grid.cells.len();
+    let few_candidates = sites.len() <= MOST_CANDIDATES && sites.len() * 3 <= grid.cells.len();
     let is_unchosen = |site: &u32| few_candidates && scene.chosen.binary_search(site).is_err();
     let candidates = (0..sites.len().min(MOST_CANDIDATES) as u32).filter(is_unchosen);
     GridDrawing {
         rows: grid.rows as u32,
         columns: grid.columns as u32,
         scale: scale as u32,
-        cells: blocks.into_iter().map(|row| row.into_iter().map(char::from).collect()).collect(),
-        go_board,
+        cells: super::as_text(blocks),
         band: band as u32,
         chosen: sample(scene.chosen.len(), MOST_MARKS)
             .map(|at| square(scene.site_location(scene.chosen[at])))
@@ -77,7 +74,7 @@ pub fn draw(scene: &Scene, grid: &Grid) -> GridDrawing {
     }
 }
 
-fn terrain(roles: Roles) -> u8 {
+pub fn terrain(roles: Roles) -> u8 {
     let symbols = [(Roles::WALL, cell::WALL), (Roles::OWN, cell::OWN), (Roles::ENEMY, cell::ENEMY)];
     symbols.into_iter().find(|&(role, _)| roles.has(role)).map_or(cell::OPEN, |(_, symbol)| symbol)
 }

@@ -93,9 +93,12 @@ pub fn draw(scene: &Scene) -> Option<MapDrawing> {
     let site_spot = |site: usize| of_site(site).map(|position| projection.spot(position));
     let node_spot = |node: &u32| nodes.get(node).map(|&position| projection.spot(position));
     let heaviest = demand.weight.values().iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+    let out_of_reach = scene.out_of_reach();
+    let fate =
+        |at: usize| if out_of_reach.binary_search(&at).is_ok() { Fate::LeftOut } else { fate(scene, at) };
     let point = |at: usize| {
         let percent = (demand.weight.get(at) / heaviest * 100.0).round() as u8;
-        Some((projection.spot(of_point(at)?), percent, fate(scene, at)))
+        Some((projection.spot(of_point(at)?), percent, fate(at)))
     };
     let edges = match &instance.space {
         Space::Graph(graph) if graph.edges.len() <= MOST_EDGES => &graph.edges[..],

@@ -1,12 +1,13 @@
 //! Reduces a solved problem to the little that its picture needs.
 
 mod bars;
+mod board;
 mod grid;
 mod map;
 
-use crate::check::{Effect, Service};
-use crate::model::{Metric, Positions, Problem, Space};
-use crate::report::drawing::Drawing;
+use crate::check::{self, Effect, Service};
+use crate::model::{Grid, Metric, Objective, Placement, Positions, Problem, Space};
+use crate::report::drawing::{Drawing, Square};
 use crate::report::record::Detail;
 
 /// A problem with its placement, if it has one.
@@ -15,11 +16,15 @@ pub struct Scene<'a> {
     /// Ascending.
     pub chosen: &'a [u32],
     pub effect: Option<&'a Effect>,
+    pub infeasible: bool,
 }
 
 /// `None` when there are neither coordinates nor a placement to show.
 pub fn draw(scene: &Scene, detail: &Detail) -> Option<Drawing> {
     match &scene.problem.instance.space {
+        Space::Grid(grid) if scene.problem.objective == Objective::Capture => {
+            Some(Drawing::Board(board::draw(scene, grid)))
+        }
         Space::Grid(grid) => Some(Drawing::Grid(grid::draw(scene, grid))),
         _ => map::draw(scene).map(Drawing::Map).or_else(|| bars::draw(scene, detail).map(Drawing::Bars)),
     }
@@ -57,6 +62,22 @@ impl Scene<'_> {
         }
     }
 
+    /// In an infeasible problem, the demand points that all the sites together do not reach, if that is quick to see.
+    fn out_of_reach(&self) -> Vec<usize> {
+        const MOST_STEPS: usize = 2_000_000;
+        let (problem, sites) = (self.problem, self.problem.instance.sites.len());
+        let quick = sites.saturating_mul(problem.instance.space.location_count()) <= MOST_STEPS;
+        if !(self.infeasible && quick && problem.must_serve_all()) || problem.has_capacities() {
+            return Vec::new();
+        }
+        match check::evaluate(problem, &Placement::of((0..sites as u32).collect())).effect {
+            Effect::Served(services) => {
+                (0..services.len()).filter(|&point| services[point].is_none()).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     fn site_location(&self, site: u32) -> u32 {
         self.problem.instance.sites.locations[site as usize]
     }
@@ -64,6 +85,14 @@ impl Scene<'_> {
     fn chosen_locations(&self) -> impl Iterator<Item = u32> {
         self.chosen.iter().map(|&site| self.site_location(site))
     }
+}
+
+fn square(grid: &Grid, location: u32) -> Square {
+    (location / grid.columns as u32, location % grid.columns as u32)
+}
+
+fn as_text(rows: Vec<Vec<u8>>) -> Vec<String> {
+    rows.into_iter().map(|row| row.into_iter().map(char::from).collect()).collect()
 }
 
 /// At most `most` of the numbers below `count`, evenly spaced.

@@ -149,17 +149,17 @@ impl<Out: Write> Write for InsideScript<Out> {
 fn rows(report: &Report, out: &mut impl Write) -> io::Result<()> {
     const SHOWN: [&str; 13] = [
         "problem",
-        "objective",
         "engine",
-        "answered_by",
         "status",
         "value",
+        "check",
         "bound",
         "gap",
         "gain",
         "seconds",
+        "objective",
+        "answered_by",
         "expected",
-        "check",
         "message",
     ];
     let verdict =

@@ -1,16 +1,24 @@
 //! A Go board with the new and the captured stones.
 
 use super::canvas::{Canvas, Mark, Short, colour};
-use super::grid::{Frame, WOOD, squares_of};
-use crate::report::drawing::{GridDrawing, cell};
+use super::frame::{Frame, squares_of};
+use crate::report::drawing::{BoardDrawing, cell};
 
-/// Whether stones would be large enough to see as stones.
-pub fn fits(grid: &GridDrawing) -> bool {
-    grid.scale == 1 && grid.rows.max(grid.columns) <= 60
-}
+const WOOD: &str = "#e3bf7c";
+const WHITE_STONE: Mark = Mark::Disc(colour::WHITE, colour::INK);
 
-pub fn draw(canvas: &mut Canvas, grid: &GridDrawing) {
-    let frame = Frame::place(canvas, grid);
+/// A symbol, its mark, the mark's radius as a share of the space between lines, and its meaning.
+const LAYERS: [(u8, Mark, f64, Option<&str>); 6] = [
+    (cell::PLACED, Mark::Ringed(colour::INK, colour::YELLOW), 0.46, Some("new stone")),
+    (cell::CAPTURED, WHITE_STONE, 0.46, None),
+    (cell::CAPTURED, Mark::Cross(colour::VERMILION), 0.3, Some("captured")),
+    (cell::OWN, Mark::Disc(colour::INK, colour::INK), 0.46, Some("own stone")),
+    (cell::ENEMY, WHITE_STONE, 0.46, Some("enemy stone")),
+    (cell::WALL, Mark::Square(colour::GREY), 0.5, Some("wall")),
+];
+
+pub fn draw(canvas: &mut Canvas, board: &BoardDrawing) {
+    let frame = Frame::place(canvas, &board.cells, board.corner, 1);
     frame.fill(canvas, WOOD, None);
     let (last_row, last_column) = (frame.rows as u32 - 1, frame.columns as u32 - 1);
     let (first, last) = (frame.centre((0, 0)), frame.centre((last_row, last_column)));
@@ -21,19 +29,18 @@ pub fn draw(canvas: &mut Canvas, grid: &GridDrawing) {
         .for_each(|column| write!(canvas, "M{} {top}V{bottom}", Short(frame.centre((0, column)).0)));
     write!(canvas, r#""/>"#);
 
-    let radius = frame.side * 0.46;
-    let mut lay = |mark: Mark, meaning: &str, radius: f64, squares: &mut dyn Iterator<Item = (u32, u32)>| {
-        if squares.map(|square| canvas.mark(mark, frame.centre(square), radius)).count() > 0
-            && !meaning.is_empty()
-        {
+    for (symbol, mark, radius, meaning) in LAYERS {
+        let centres: Vec<_> = squares_of(&board.cells, symbol).map(|square| frame.centre(square)).collect();
+        centres.iter().for_each(|&centre| canvas.mark(mark, centre, radius * frame.side));
+        if let Some(meaning) = meaning.filter(|_| !centres.is_empty()) {
             canvas.explain(mark, meaning);
         }
-    };
-    let white = Mark::Disc(colour::WHITE, colour::INK);
-    lay(Mark::Ringed(colour::INK, colour::YELLOW), "new stone", radius, &mut grid.chosen.iter().copied());
-    lay(white, "", radius, &mut squares_of(grid, cell::CAPTURED));
-    lay(Mark::Cross(colour::VERMILION), "captured", radius * 0.65, &mut squares_of(grid, cell::CAPTURED));
-    lay(Mark::Disc(colour::INK, colour::INK), "own stone", radius, &mut squares_of(grid, cell::OWN));
-    lay(white, "enemy stone", radius, &mut squares_of(grid, cell::ENEMY));
-    lay(Mark::Square(colour::GREY), "wall", frame.side / 2.0, &mut squares_of(grid, cell::WALL));
+    }
+    if (frame.rows, frame.columns) != (board.rows as usize, board.columns as usize) {
+        let shown = squares_of(&board.cells, cell::PLACED).count();
+        canvas.note(format!(
+            "A part of the {} × {} board, with {shown} of the new stones.",
+            board.rows, board.columns
+        ));
+    }
 }

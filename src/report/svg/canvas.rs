@@ -62,11 +62,12 @@ pub struct Canvas {
     /// Where the next picture begins.
     pub top: f64,
     legend: Vec<(Mark, String)>,
+    notes: Vec<String>,
 }
 
 impl Default for Canvas {
     fn default() -> Self {
-        Self { body: String::new(), top: MARGIN, legend: Vec::new() }
+        Self { body: String::new(), top: MARGIN, legend: Vec::new(), notes: Vec::new() }
     }
 }
 
@@ -167,10 +168,9 @@ impl Canvas {
         self.legend.push((mark, meaning.into()));
     }
 
-    /// A line of small print under the picture.
-    pub fn note(&mut self, text: &str) {
-        self.text((MARGIN, self.top + 16.0), r##"fill="#52606d""##, text);
-        self.top += 20.0;
+    /// A line of small print under the legend.
+    pub fn note(&mut self, text: impl Into<String>) {
+        self.notes.push(text.into());
     }
 
     /// `label` is what a screen reader says.
@@ -183,7 +183,11 @@ impl Canvas {
             }
             self.mark(mark, (left + 8.0, self.top - 7.0), 6.5);
             self.text((left + 21.0, self.top - 2.5), "", &meaning);
-            left += width + 10.0;
+            left += width + 14.0;
+        }
+        for note in std::mem::take(&mut self.notes) {
+            self.top += 20.0;
+            self.text((MARGIN, self.top - 2.5), r##"fill="#52606d" font-size="12""##, &note);
         }
         let (height, label, ink) = (Short((self.top + MARGIN).ceil()), markup(label), colour::INK);
         format!(

@@ -1,97 +1,38 @@
 //! A grid coloured by arrival time, or by what the walls protect.
 
-use super::canvas::{Canvas, INNER, LETTER, MARGIN, Mark, Short, WIDTH, colour};
+use super::canvas::{Canvas, LETTER, MARGIN, Mark, Short, colour};
+use super::frame::{Frame, squares_of};
 use crate::model::Objective;
-use crate::report::drawing::{GridDrawing, Square, cell};
+use crate::report::drawing::{GridDrawing, cell};
 
 /// Near to far. It darkens steadily, so it reads without colour too.
 const RAMP: [&str; cell::BANDS] = [
-    "#ffffd9", "#edf8b1", "#cfecb3", "#a1dab4", "#73c8bd", "#41b6c4", "#2498c1", "#2274b3", "#2454a3",
-    "#253d96",
+    "#ffffd9", "#edf8b1", "#cfecb3", "#a1dab4", "#73c8bd", "#41b6c4", "#2498c1", "#227ab8", "#2b5fb0",
+    "#3b47a8",
 ];
 const FIRST_DARK_BAND: usize = 6;
 const FLOOR: &str = "#f1f3f5";
 
 /// Each symbol's colour and meaning, in the order of the legend.
-const TERRAIN: [(u8, &str, &str); 8] = [
-    (cell::SOURCE, "#003f66", "source"),
+const TERRAIN: [(u8, &str, &str); 7] = [
+    (cell::SOURCE, colour::BLUE, ""),
     (cell::FLOODED, colour::SKY, "flooded"),
     (cell::PROTECTED, "#fdf0b0", "protected"),
     (cell::LEFT_OUT, "#f3b88f", "left out"),
-    (cell::CAPTURED, colour::VERMILION, "captured"),
     (cell::OWN, "#52606d", "own stone"),
     (cell::ENEMY, colour::WHITE, "enemy stone"),
-    (cell::WALL, "#3e4c59", "wall"),
+    (cell::WALL, "#232b33", "wall"),
 ];
-pub const WOOD: &str = "#e3bf7c";
-
-/// Where a grid lies on the canvas.
-pub struct Frame {
-    pub left: f64,
-    pub top: f64,
-    /// The side of a block.
-    pub side: f64,
-    pub columns: usize,
-    pub rows: usize,
-    scale: f64,
-}
-
-impl Frame {
-    /// Takes room for the grid, and numbers its rows and columns as ids do.
-    pub fn place(canvas: &mut Canvas, grid: &GridDrawing) -> Self {
-        let (rows, columns) = (grid.cells.len().max(1), grid.cells.first().map_or(1, |row| row.len().max(1)));
-        let gutter = 6.0 + grid.rows.to_string().len() as f64 * LETTER;
-        let side = ((INNER - gutter) / rows.max(columns) as f64).min(48.0);
-        let side = if side > 8.0 { side.floor() } else { side };
-        let left = (MARGIN + gutter).max((WIDTH - side * columns as f64) / 2.0).round();
-        let frame =
-            Self { left, top: canvas.top + 14.0, side, columns, rows, scale: grid.scale.max(1).into() };
-        canvas.top = frame.top + side * rows as f64 + 4.0;
-        let room = (grid.rows.max(grid.columns).to_string().len() as f64 * LETTER + 6.0) * frame.scale / side;
-        let every = crate::report::text::round_step(room).max(1.0) as usize;
-        let numbered =
-            |count: u32| (every..=count as usize).step_by(every).take(100).map(|number| number as u32);
-        write!(canvas, r#"<g font-size="11" fill="{}" text-anchor="middle">"#, colour::GREY);
-        for column in numbered(grid.columns) {
-            canvas.text((frame.centre((0, column - 1)).0, frame.top - 5.0), "", &column.to_string());
-        }
-        for row in numbered(grid.rows) {
-            canvas.text((left - gutter / 2.0, frame.centre((row - 1, 0)).1 + 4.0), "", &row.to_string());
-        }
-        write!(canvas, "</g>");
-        frame
-    }
-
-    pub fn centre(&self, (row, column): Square) -> (f64, f64) {
-        let along = |cells: u32| (f64::from(cells) + 0.5) / self.scale * self.side;
-        (self.left + along(column), self.top + along(row))
-    }
-
-    pub fn fill(&self, canvas: &mut Canvas, colour: &str, outline: Option<&str>) {
-        let size = (self.side * self.columns as f64, self.side * self.rows as f64);
-        canvas.rectangle((self.left, self.top), size, colour, outline);
-    }
-}
-
-/// The squares that hold `symbol`, in a grid that is not sampled.
-pub fn squares_of(grid: &GridDrawing, symbol: u8) -> impl Iterator<Item = Square> {
-    (0..).zip(&grid.cells).flat_map(move |(row, cells)| {
-        (0..)
-            .zip(cells.bytes())
-            .filter(move |&(_, found)| found == symbol)
-            .map(move |(column, _)| (row, column))
-    })
-}
+const MOST_SOURCE_MARKS: usize = 200;
 
 pub fn draw(canvas: &mut Canvas, grid: &GridDrawing, objective: Option<Objective>) {
-    let frame = Frame::place(canvas, grid);
+    let frame = Frame::place(canvas, &grid.cells, (0, 0), grid.scale);
     let runs = runs_by_symbol(grid);
     let bands =
         (0..cell::BANDS).rfind(|&band| !runs[usize::from(b'0') + band].is_empty()).map_or(0, |last| last + 1);
     // A few bands are spread over the ramp, so that they differ.
     let shade = |band: usize| (band * (cell::BANDS - 1) / (bands - 1).max(3)).min(cell::BANDS - 1);
     let chosen = match objective {
-        Some(Objective::Capture) => (Mark::Ringed(colour::INK, colour::YELLOW), "new stone"),
         Some(Objective::Contain) => (Mark::Square(colour::VERMILION), "new wall"),
         _ => (Mark::Diamond(colour::VERMILION), "chosen site"),
     };
@@ -103,7 +44,7 @@ pub fn draw(canvas: &mut Canvas, grid: &GridDrawing, objective: Option<Objective
         canvas.explain(candidate, "other candidate");
     }
 
-    frame.fill(canvas, if grid.go_board { WOOD } else { FLOOR }, None);
+    frame.fill(canvas, FLOOR, None);
     let (left, top, side) = (frame.left, frame.top, frame.side);
     write!(canvas, r#"<g transform="translate({left} {top})scale({side:.4})" shape-rendering="crispEdges">"#);
     let shades = (0..bands).map(|band| (b'0' + band as u8, RAMP[shade(band)], ""));
@@ -133,6 +74,14 @@ pub fn draw(canvas: &mut Canvas, grid: &GridDrawing, objective: Option<Objective
         canvas.line(pair.map(|square| frame.centre(square)), colour::BLUE, 2.5, "5 3");
         canvas.explain(Mark::Line(colour::BLUE, "5 3"), "closest pair");
     }
+    let source = Mark::Ringed(colour::BLUE, colour::WHITE);
+    let sources: Vec<_> = squares_of(&grid.cells, cell::SOURCE).collect();
+    for &block in sources.iter().filter(|_| sources.len() <= MOST_SOURCE_MARKS) {
+        canvas.mark(source, frame.centre_of_block(block), (side * 0.4).max(5.0));
+    }
+    if !sources.is_empty() {
+        canvas.explain(source, "source");
+    }
     let corner = if numbered { side * 0.3 } else { 0.0 };
     for (x, y) in grid.candidates.iter().map(|&square| frame.centre(square)) {
         canvas.mark(candidate, (x + corner, y - corner), (side * 0.11).max(2.0));
@@ -145,8 +94,8 @@ pub fn draw(canvas: &mut Canvas, grid: &GridDrawing, objective: Option<Objective
         ramp_legend(canvas, (0..bands).map(|band| RAMP[shade(band)]), grid.band);
     }
     if grid.scale > 1 {
-        canvas.note(&format!(
-            "{} × {} cells; one in each {2} × {2} is shown",
+        canvas.note(format!(
+            "{} × {} cells; one in each {2} × {2} is shown.",
             grid.rows, grid.columns, grid.scale
         ));
     }
@@ -171,7 +120,7 @@ fn runs_by_symbol(grid: &GridDrawing) -> Vec<String> {
 
 /// Writes its distance in each cell of a band, as one element with a position for each digit.
 fn number_cells(canvas: &mut Canvas, frame: &Frame, grid: &GridDrawing, band: usize, dark: bool) {
-    let squares = squares_of(grid, b'0' + band as u8).filter(|square| !grid.chosen.contains(square));
+    let squares = squares_of(&grid.cells, b'0' + band as u8).filter(|square| !grid.chosen.contains(square));
     let (mut across, mut down, mut digits) = (Vec::new(), Vec::new(), String::new());
     for (x, y) in squares.map(|square| frame.centre(square)) {
         across.push(Short(x).to_string());

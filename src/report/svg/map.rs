@@ -90,7 +90,7 @@ pub fn draw(canvas: &mut Canvas, map: &MapDrawing, sites: &[String], unit: Optio
         canvas.note("Larger marks have more weight.");
     }
     if !map.demand.is_empty() && map.demand.len() < map.demand_count {
-        canvas.note(&format!("{} of {} demand points are shown.", map.demand.len(), map.demand_count));
+        canvas.note(format!("{} of {} demand points are shown.", map.demand.len(), map.demand_count));
     }
 }
 

@@ -4,6 +4,7 @@ mod bars;
 mod board;
 mod canvas;
 mod charts;
+mod frame;
 mod grid;
 mod map;
 mod plot;
@@ -20,7 +21,7 @@ pub const SIGNATURE: &str = "<svg class=\"emplace\" ";
 
 fn draw(mut canvas: Canvas, entry: &Entry, detail: &Detail) -> Option<String> {
     match detail.drawing.as_ref()? {
-        Drawing::Grid(grid) if grid.go_board && board::fits(grid) => board::draw(&mut canvas, grid),
+        Drawing::Board(board) => board::draw(&mut canvas, board),
         Drawing::Grid(grid) => grid::draw(&mut canvas, grid, entry.row.objective),
         Drawing::Map(map) => map::draw(&mut canvas, map, &entry.row.sites, detail.unit.as_deref()),
         Drawing::Bars(charts) => charts.iter().for_each(|chart| bars::draw(&mut canvas, chart)),

@@ -27,6 +27,7 @@ impl Axis {
         let step = round_step((most - least) / 7.0).max(if whole { 1.0 } else { 0.0 });
         let first = (least / step).floor();
         let count = ((most / step).ceil() - first).clamp(1.0, 10.0) as u32;
+        let most = (first + f64::from(count)) * step;
         let (divisor, unit) = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")]
             .into_iter()
             .find(|&(divisor, _)| most >= 10.0 * divisor || (divisor > 1e3 && most >= divisor))

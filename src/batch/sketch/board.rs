@@ -1,0 +1,52 @@
+//! A Go board. Of a large one only the part where most happens is kept, since a sample of stones shows nothing.
+
+use std::ops::Range;
+
+use super::grid::terrain;
+use super::{Scene, sample};
+use crate::check::Effect;
+use crate::model::Grid;
+use crate::report::drawing::{BoardDrawing, Square, cell};
+
+const MOST_A_SIDE: usize = 40;
+const CLOSE_UP: usize = 25;
+const MOST_CENTRES_TRIED: usize = 16;
+
+/// The lines to show of `count`, around `centre`.
+fn window(count: usize, centre: u32) -> Range<u32> {
+    let length = if count <= MOST_A_SIDE { count } else { CLOSE_UP };
+    let start = (centre as usize).saturating_sub(length / 2).min(count - length) as u32;
+    start..start + length as u32
+}
+
+pub fn draw(scene: &Scene, grid: &Grid) -> BoardDrawing {
+    let square = |location: u32| super::square(grid, location);
+    let captured = if let Some(Effect::Captured(stones)) = scene.effect { &stones[..] } else { &[] };
+    let around = |(row, column): Square| (window(grid.rows, row), window(grid.columns, column));
+    let within = |(rows, columns): &(Range<u32>, Range<u32>), location: u32| {
+        let (row, column) = square(location);
+        (rows.contains(&row) && columns.contains(&column)).then(|| (row - rows.start, column - columns.start))
+    };
+    let views = sample(scene.chosen.len(), MOST_CENTRES_TRIED)
+        .map(|at| around(square(scene.site_location(scene.chosen[at]))));
+    let captures_in = |view: &_| captured.iter().filter_map(|&stone| within(view, stone)).count();
+    let view = views.max_by_key(captures_in).unwrap_or_else(|| around((0, 0)));
+
+    let line = |row: u32| {
+        let cells = &grid.cells[row as usize * grid.columns..];
+        view.1.clone().map(|column| terrain(cells[column as usize])).collect()
+    };
+    let mut points: Vec<Vec<u8>> = view.0.clone().map(line).collect();
+    let taken = captured.iter().map(|&stone| (stone, cell::CAPTURED));
+    for (location, symbol) in taken.chain(scene.chosen_locations().map(|stone| (stone, cell::PLACED))) {
+        if let Some((row, column)) = within(&view, location) {
+            points[row as usize][column as usize] = symbol;
+        }
+    }
+    BoardDrawing {
+        rows: grid.rows as u32,
+        columns: grid.columns as u32,
+        corner: (view.0.start, view.1.start),
+        cells: super::as_text(points),
+    }
+}
