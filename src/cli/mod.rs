@@ -12,6 +12,7 @@ mod output;
 mod progress;
 mod publish;
 mod report;
+mod score;
 mod solve;
 mod terminal;
 
@@ -39,7 +40,7 @@ Exit status:
 
 /// An exact solver for where to put k things.
 #[derive(Parser)]
-#[command(name = "emplace", version, after_help = EXAMPLES, max_term_width = 110)]
+#[command(name = "emplace", version, after_help = EXAMPLES, max_term_width = 110, args_override_self = true)]
 struct CommandLine {
     #[command(subcommand)]
     command: Command,
@@ -51,6 +52,7 @@ enum Command {
     Compare(solve::Compare),
     Report(report::Arguments),
     Check(check::Arguments),
+    Score(score::Arguments),
     Judge(judge::Arguments),
     New(new::Arguments),
     Generate(generate::Arguments),
@@ -118,6 +120,7 @@ impl Command {
             Self::Compare(arguments) => arguments.run(),
             Self::Report(arguments) => arguments.run(),
             Self::Check(arguments) => arguments.run(),
+            Self::Score(arguments) => arguments.run(),
             Self::Judge(arguments) => arguments.run(),
             Self::New(arguments) => arguments.run(),
             Self::Generate(arguments) => arguments.run(),

@@ -1,0 +1,171 @@
+//! `emplace score`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use console::style;
+use serde::Serialize;
+
+use super::options::{self, Limits};
+use super::{Exit, Failure, output, terminal};
+use crate::batch::worker::SOLVER_STACK;
+use crate::batch::{memory, worker_deadline};
+use crate::model::number::show;
+use crate::model::{Engine, Outcome, Placement, Problem, Status};
+use crate::report::id_list;
+use crate::report::record::Number;
+use crate::report::text::{percent, printable};
+use crate::solve::{Options, score_sites};
+use crate::{check, input};
+
+/// Give a placement's value, the rules it breaks, and its distance from the optimum
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  emplace score town.yaml --sites mill,station
+  emplace score town.yaml --sites results/placements.csv")]
+pub struct Arguments {
+    /// A problem file; each setting of a sweep is scored
+    file: PathBuf,
+    /// Site ids with commas between, or a CSV file with a column `site` or `id`
+    #[arg(long, value_name = "IDS|FILE", allow_hyphen_values = true)]
+    sites: String,
+    /// How to find the optimum
+    #[arg(long, default_value = "auto", value_parser = options::engine())]
+    engine: Engine,
+    #[command(flatten)]
+    limits: Limits,
+    /// Print a line of JSON for each problem
+    #[arg(long)]
+    json: bool,
+}
+
+/// The fields are the keys of the JSON.
+#[derive(Serialize)]
+struct Scored {
+    problem: String,
+    sites: Vec<String>,
+    value: Option<Number>,
+    broken: Vec<String>,
+    best_status: Status,
+    best_value: Option<Number>,
+    best_bound: Option<Number>,
+    best_sites: Vec<String>,
+    shortfall: Option<Number>,
+    message: String,
+}
+
+impl Arguments {
+    pub fn run(self) -> Exit {
+        let mut since = Instant::now();
+        let options = Options {
+            engine: self.engine,
+            threads: self.limits.jobs(),
+            backend: self.limits.backend()?,
+            memory: memory::engines_share(memory::default_limit()),
+            ..Options::default()
+        };
+        let mut failed = false;
+        for problem in options::load(&self.file)? {
+            let sites = input::sites_named(&problem, &self.sites)?;
+            let stem = self.file.file_stem().unwrap_or_default().to_string_lossy();
+            let name = problem.name().unwrap_or(&stem).to_owned() + &input::setting_suffix(&problem.setting);
+            let time_left = self.limits.time_limit.saturating_sub(since.elapsed());
+            let scored = Scored::within(time_left, name, &problem, sites, options.clone())?;
+            failed |= scored.best_status == Status::Error;
+            output::print(|out| {
+                if self.json {
+                    writeln!(out, "{}", serde_json::to_string(&scored)?)
+                } else {
+                    scored.print(out)
+                }
+            })?;
+            since = Instant::now();
+        }
+        Ok(output::exit_status(failed))
+    }
+}
+
+impl Scored {
+    /// Solves on another thread, so that an engine that overruns the limit need not be waited for.
+    fn within(
+        limit: Duration,
+        name: String,
+        problem: &Problem,
+        sites: Vec<u32>,
+        options: Options,
+    ) -> Result<Self, Failure> {
+        let ((sender, receiver), task) =
+            (mpsc::channel(), (problem.clone(), sites.clone(), options.time_limit(limit)));
+        let solver = std::thread::Builder::new().stack_size(SOLVER_STACK);
+        solver
+            .spawn(move || sender.send(score_sites(&task.0, &task.1, &task.2)).is_ok())
+            .map_err(Failure::cause)?;
+        let ids = sites.iter().map(|&site| problem.instance.site_id(site).into_owned()).collect();
+        let (value, broken, shortfall, note, best) = match receiver.recv_timeout(worker_deadline(limit)) {
+            Ok(score) => (score.value, score.broken.clone(), score.shortfall(), score.note, score.best),
+            Err(RecvTimeoutError::Disconnected) => {
+                return Err(Failure::cause(format!("{name}: the solver crashed")));
+            }
+            Err(RecvTimeoutError::Timeout) => {
+                let best = Outcome::bare(Status::Unknown, "stopped at the time limit");
+                if problem.has_capacities() {
+                    // The value is that of the best assignment, which is not known.
+                    (None, check::broken_site_rules(problem, &sites), None, None, best)
+                } else {
+                    let evaluation = check::evaluate(problem, &Placement::of(sites));
+                    (evaluation.value, evaluation.broken, None, None, best)
+                }
+            }
+        };
+        let why_no_optimum = (best.status != Status::Optimal).then_some(best.message);
+        Ok(Self {
+            problem: name,
+            sites: ids,
+            value: value.map(Number),
+            broken,
+            best_status: best.status,
+            best_value: best.value.map(Number),
+            best_bound: best.bound.map(Number),
+            best_sites: best.site_ids,
+            shortfall: shortfall.map(Number),
+            message: note.into_iter().chain(why_no_optimum).collect::<Vec<_>>().join("; "),
+        })
+    }
+
+    fn print(&self, out: &mut dyn Write) -> io::Result<()> {
+        let shown = |number: Option<Number>| number.map_or("none".to_owned(), |number| show(number.0));
+        let mut facts = vec![("Sites", id_list(&self.sites)), ("Value", shown(self.value))];
+        facts.extend(self.broken.iter().map(|rule| ("Breaks", rule.clone())));
+        if self.broken.is_empty() && self.value.is_some() {
+            facts.push(("Rules", "all are kept".to_owned()));
+        }
+        let best = format!("{}, with {}", shown(self.best_value), id_list(&self.best_sites));
+        facts.push(match self.best_status {
+            Status::Optimal => ("Optimum", best),
+            Status::Feasible => {
+                ("Best found", format!("{best}; not proved, the bound is {}", shown(self.best_bound)))
+            }
+            status => ("Optimum", status.to_string()),
+        });
+        facts.extend(self.shortfall.map(|shortfall| ("Shortfall", self.describe_shortfall(shortfall.0))));
+        facts.extend((!self.message.is_empty()).then(|| ("Note", self.message.clone())));
+        writeln!(out, "{}", style(printable(&self.problem)).bold())?;
+        terminal::print_facts(&facts, out)
+    }
+
+    fn describe_shortfall(&self, shortfall: f64) -> String {
+        let best = if self.best_status == Status::Optimal { "the optimum" } else { "the best found" };
+        let share = self.best_value.map(|best| shortfall.abs() / best.0).filter(|share| share.is_finite());
+        let share = share.map(|share| percent(share) + " ").unwrap_or_default();
+        let excuse = if self.broken.is_empty() { "" } else { ", but it breaks a rule" };
+        match shortfall {
+            0.0 => format!("0: as good as {best}{excuse}"),
+            ..0.0 => format!("{}: {share}better than {best}{excuse}", show(shortfall)),
+            _ => format!("{}: {share}worse than {best}", show(shortfall)),
+        }
+    }
+}
