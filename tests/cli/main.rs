@@ -1,0 +1,13 @@
+//! Tests of the `emplace` program, which run it as a user would.
+
+mod commands;
+mod documentation;
+mod escaping;
+mod finding;
+#[cfg(target_os = "linux")]
+mod limits;
+mod records;
+mod reports;
+mod resuming;
+mod sandbox;
+mod shards;
