@@ -1,0 +1,105 @@
+"""Distances from sites to demand, worked out on request so that the peers are timed for them."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+from scipy.spatial.distance import cdist
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+TOLERANCE = 1e-9
+
+
+@dataclass
+class Space(ABC):
+    """Locations, of which some are sites and some demand. Methods take rows of those two lists."""
+
+    sites: Indices
+    demand: Indices
+
+    @abstractmethod
+    def between(self, starts: Indices, ends: Indices) -> Floats:
+        """A row for each start location and a column for each end."""
+
+    def to_points(self, points: Indices) -> Floats:
+        """A row for each of the demand `points` and a column for each site."""
+        return self.between(self.demand[points], self.sites)
+
+    def table(self) -> Floats:
+        """A row for each demand point and a column for each site."""
+        return np.ascontiguousarray(self.between(self.sites, self.demand).T)
+
+    def nearest(self, chosen: Indices) -> tuple[Floats, Indices]:
+        """Each demand point's distance to the nearest chosen site, and a label for that site."""
+        distances = self.between(self.sites[chosen], self.demand)
+        return distances.min(axis=0), distances.argmin(axis=0)
+
+
+@dataclass
+class Network(Space):
+    """An undirected graph with no repeated edges."""
+
+    nodes: int
+    tails: Indices
+    heads: Indices
+    lengths: Floats
+
+    @cached_property
+    def arcs(self) -> csr_array:
+        ends = (np.r_[self.tails, self.heads], np.r_[self.heads, self.tails])
+        return csr_array((np.r_[self.lengths, self.lengths], ends), shape=(self.nodes, self.nodes))
+
+    def between(self, starts: Indices, ends: Indices) -> Floats:
+        return np.asarray(dijkstra(self.arcs, indices=starts)[:, ends])
+
+    def nearest(self, chosen: Indices) -> tuple[Floats, Indices]:
+        distances, _, origins = dijkstra(
+            self.arcs, indices=self.sites[chosen], min_only=True, return_predecessors=True
+        )
+        return distances[self.demand], origins[self.demand]
+
+
+@dataclass
+class Plane(Space):
+    coordinates: Floats
+    metric: str
+    rounding: str
+
+    def between(self, starts: Indices, ends: Indices) -> Floats:
+        metric = "cityblock" if self.metric == "manhattan" else "euclidean"
+        exact: Floats = cdist(self.coordinates[starts], self.coordinates[ends], metric)
+        match self.rounding:
+            case "nearest":
+                return np.floor(exact + 0.5)
+            case "down":
+                return np.floor(exact * (1 + TOLERANCE))
+            case "up":
+                return np.ceil(exact * (1 - TOLERANCE))
+        return exact
+
+
+@dataclass
+class Matrix(Space):
+    """A row for each site and a column for each demand point."""
+
+    distances: Floats
+
+    def between(self, starts: Indices, ends: Indices) -> Floats:
+        return self.distances[np.ix_(starts, ends)]
+
+    def to_points(self, points: Indices) -> Floats:
+        return self.between(self.sites, self.demand[points]).T
+
+
+def grid_edges(floor: Flags) -> tuple[Indices, Indices]:
+    """Each pair of floor cells that are side by side, once."""
+    cells = np.arange(floor.size).reshape(floor.shape)
+    across, down = floor[:, :-1] & floor[:, 1:], floor[:-1] & floor[1:]
+    return np.r_[cells[:, :-1][across], cells[:-1][down]], np.r_[cells[:, 1:][across], cells[1:][down]]
