@@ -15,10 +15,10 @@ pub fn trim(text: &str) -> &str {
     })
 }
 
-/// Trimmed and in Unicode NFC.
+/// Trimmed and in Unicode NFC, with a plain space for a no-break one, which looks the same.
 pub fn normalise(id: &str) -> Cow<'_, str> {
     let id = trim(id);
-    if id.is_ascii() { id.into() } else { id.nfc().collect::<String>().into() }
+    if id.is_ascii() { id.into() } else { id.replace('\u{a0}', " ").nfc().collect::<String>().into() }
 }
 
 /// Distinct ids, numbered in the order they were met.

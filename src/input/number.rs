@@ -79,6 +79,11 @@ impl Decimal {
         format!("{sign}{}.{fraction}", groups.concat()).parse().ok()
     }
 
+    /// The number that `text` is under either mark, trying the point first.
+    pub fn parse_either(text: &str) -> Option<f64> {
+        Self::Point.parse(text).or_else(|| Self::Comma.parse(text))
+    }
+
     /// The only mark under which `text` is a number, if there is just one.
     pub fn shown_by(text: &str) -> Option<Self> {
         if !text.contains(['.', ',']) {

@@ -104,7 +104,10 @@ fn explain(error: &serde_yaml::Error, source: &str) -> Fault {
         TOO_MANY_ALIASES.to_owned()
     } else if message.contains(&too_deep()) {
         too_deep()
-    } else if message.contains("more than one document") {
+    } else if source.contains(":\u{a0}") || source.contains("\n\u{a0}") {
+        "not valid YAML: the file has no-break spaces, perhaps pasted from a web page; use plain ones"
+            .to_owned()
+    } else if message.contains("more than one document") && source.contains("\n---") {
         "a file holds one problem, but `---` starts a second".to_owned()
     } else if text.trim_start_matches(' ').starts_with('\t') {
         "not valid YAML: indent with spaces, not tabs".to_owned()

@@ -1,15 +1,13 @@
 //! `matrix`: distances from sites to demand, as pairs or as a wide table.
 
-use std::collections::HashSet;
-
-use super::{Joined, Listed};
+use super::{Joined, Listed, wide};
 use crate::input::context::Context;
-use crate::input::error::{Fault, quote, quote_all};
+use crate::input::error::quote;
 use crate::input::fields::Fields;
 use crate::input::file::{self, DataFile};
-use crate::input::ids::{Locator, normalise};
+use crate::input::ids::Locator;
 use crate::input::number::Range;
-use crate::input::table::{BLANK, Field, NumberReader, Sheet, Table, header_key, wanted_headers};
+use crate::input::table::{BLANK, Field, Sheet, Table, header_key, wanted_headers};
 use crate::input::yaml::Node;
 use crate::model::number::{same, show};
 use crate::model::{Demand, Instance, Matrix, Sites, Space};
@@ -19,24 +17,6 @@ pub const FIELDS: [Field; 3] =
     [Field::id("site"), Field::id("demand"), Field::number("distance", Range::Unbounded).required()];
 pub const LAYOUTS: [(&str, Layout); 2] = [("long", Layout::Long), ("wide", Layout::Wide)];
 
-/// Headers that a site seldom has, and which so betray a long file with its own column names.
-const LONG_HEADERS: [&str; 14] = [
-    "site",
-    "demand",
-    "distance",
-    "from",
-    "to",
-    "origin",
-    "destination",
-    "source",
-    "target",
-    "dist",
-    "cost",
-    "time",
-    "length",
-    "minutes",
-];
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Layout {
     Long,
@@ -44,9 +24,9 @@ pub enum Layout {
 }
 
 /// Every id that a matrix names, the sites first, and its finite distances.
-struct Distances {
-    matrix: Matrix,
-    site_count: usize,
+pub struct Distances {
+    pub matrix: Matrix,
+    pub site_count: usize,
 }
 
 pub fn read(context: &mut Context, node: &Node, listed: &Listed) -> Option<Instance> {
@@ -87,29 +67,10 @@ fn from_file(context: &mut Context, path: &Node, fields: &Fields) -> Option<Dist
     }
     sheet.find_header_by_shape();
     context.notes.push(format!("{}: wide layout, a row per demand point and a column per site", file.label));
-    let margin = sheet.left_margin(sheet.body());
     if stated.is_none() {
-        context.accept(&file.label, refuse_if_long(&sheet, margin))?;
+        context.accept(&file.label, wide::refuse_if_long(&sheet))?;
     }
-    wide(context, &sheet, margin)
-}
-
-fn refuse_if_long(sheet: &Sheet, margin: usize) -> Result<(), Fault> {
-    let header = sheet.header();
-    let is_long_header = |cell: &str| LONG_HEADERS.contains(&header_key(cell).as_str());
-    let named_long = header.cells().filter(|cell| is_long_header(cell)).count() >= 2;
-    let mut seen = HashSet::new();
-    let shaped_long = header.filled_count() == 3
-        && (is_long_header(header.cell(margin + 2))
-            || !sheet.body().all(|row| seen.insert(row.cell(margin))));
-    if !(named_long || shaped_long) {
-        return Ok(());
-    }
-    let remedy = "for a row per pair, name the columns with `columns: {site: …, demand: …, distance: …}`; for a column per site, say `layout: wide`";
-    Err(Fault::new(
-        header.line,
-        format!("the columns {} could be long or wide; {remedy}", quote_all(header.cells())),
-    ))
+    wide::read(context, &sheet)
 }
 
 fn long(context: &mut Context, table: &Table) -> Distances {
@@ -151,64 +112,6 @@ fn long(context: &mut Context, table: &Table) -> Distances {
         }
     }
     Distances { matrix: Matrix { ids, pairs }, site_count }
-}
-
-/// Reads a row per demand point, whose id is in column `margin`, and a column per site.
-fn wide(context: &mut Context, sheet: &Sheet, margin: usize) -> Option<Distances> {
-    let header = sheet.header();
-    let width = header.filled_width();
-    let is_used = |&column: &usize| {
-        !header.cell(column).is_empty() || sheet.body().any(|row| !row.cell(column).is_empty())
-    };
-    let columns: Vec<usize> = (margin + 1..width).filter(is_used).collect();
-    if columns.is_empty() {
-        sheet.error(
-            context,
-            header,
-            "the header names no sites; if it was split wrongly, set `delimiter`".to_owned(),
-        );
-        return None;
-    }
-    if matches!(header_key(header.cell(margin)).as_str(), "site" | "sites") {
-        context.warn(
-            &sheet.file,
-            header.line,
-            "the rows of a wide matrix are demand points, though these are headed as sites",
-        );
-    }
-    let mut matrix = Matrix { ids: Vec::new(), pairs: Vec::new() };
-    let mut seen = HashSet::new();
-    let mut add = |context: &mut Context, matrix: &mut Matrix, row, id: &str, kind: &'static str| {
-        let id = normalise(id).into_owned();
-        if id.is_empty() {
-            sheet.error(context, row, format!("the id of a {kind} is empty"));
-        } else if !seen.insert((kind, id.clone())) {
-            sheet.error(context, row, format!("duplicate id {} of a {kind}", quote(&id)));
-        }
-        matrix.ids.push(id);
-    };
-    columns.iter().for_each(|&column| add(context, &mut matrix, header, header.cell(column), "site"));
-    let mut reader = NumberReader::new(sheet, margin + 1..width, &[]);
-    for row in sheet.body() {
-        let point = matrix.ids.len() as u32;
-        add(context, &mut matrix, row, row.cell(margin), "demand point");
-        if row.width < width {
-            let counts = format!("the row has {} cells, but the header has {width}", row.width);
-            sheet.error(
-                context,
-                row,
-                format!("{counts}; leave a cell empty or write `inf` where there is no way"),
-            );
-        } else if sheet.fits(context, row, width) {
-            for (site, &column) in (0..).zip(&columns) {
-                let distance = reader.read(context, row, column, "distance", Range::Unbounded);
-                if distance.is_finite() {
-                    matrix.pairs.push((site, point, distance));
-                }
-            }
-        }
-    }
-    Some(Distances { matrix, site_count: columns.len() })
 }
 
 fn instance(context: &mut Context, Distances { matrix, site_count }: Distances, listed: &Listed) -> Instance {

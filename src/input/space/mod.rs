@@ -9,6 +9,7 @@ mod orlib;
 pub mod points;
 mod sgf;
 mod tsplib;
+mod wide;
 
 use super::context::Context;
 use super::fields::{Fields, one_or_more};

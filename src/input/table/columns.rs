@@ -136,6 +136,7 @@ impl Table {
                 );
             }
         }
+        sheet.refuse_total_row(context, matched[0].1);
         table.read_rows(context, sheet, &matched);
         table.note_columns(context, sheet, &matched);
         Some(table)
@@ -146,7 +147,7 @@ impl Table {
         let related: Vec<usize> = numeric().map(|(_, _, column)| column).collect();
         let reader = |(field, _, column): (Field, _, usize)| match field.name {
             "x" | "y" if self.geographic => NumberReader::for_degrees(sheet, column),
-            _ => NumberReader::new(sheet, column..column + 1, &related),
+            _ => NumberReader::new(sheet, &[column], &related),
         };
         let mut readers: Vec<NumberReader> = numeric().map(reader).collect();
         let (mut ids, mut numbers) = (Vec::new(), Vec::new());
@@ -191,8 +192,7 @@ impl Table {
             note += &format!("; passed over: {}", quote_all(spare.iter().map(|&column| header.cell(column))));
         }
         context.notes.push(note);
-        let is_number =
-            |text: &str| Decimal::Point.parse(text).or_else(|| Decimal::Comma.parse(text)).is_some();
+        let is_number = |text: &str| Decimal::parse_either(text).is_some();
         let numeric = spare.into_iter().find(|&column| {
             let mut cells =
                 sheet.body().take(100).map(|row| row.cell(column)).filter(|cell| !cell.is_empty()).peekable();

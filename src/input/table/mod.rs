@@ -5,6 +5,7 @@ mod geojson;
 mod inline;
 mod numbers;
 mod sheet;
+mod totals;
 
 pub use columns::{header_key, wanted_headers};
 pub use numbers::NumberReader;

@@ -1,7 +1,5 @@
 //! Reads a sheet's numbers, working out which mark is the decimal one.
 
-use std::ops;
-
 use super::BLANK;
 use super::sheet::{Row, Sheet};
 use crate::input::context::Context;
@@ -18,18 +16,17 @@ pub struct NumberReader<'a> {
 
 impl<'a> NumberReader<'a> {
     /// A reader for `columns`, whose cells decide the mark if they can, and else the `related` ones.
-    pub fn new(sheet: &'a Sheet, columns: ops::Range<usize>, related: &[usize]) -> Self {
-        let own = || {
+    pub fn new(sheet: &'a Sheet, columns: &[usize], related: &[usize]) -> Self {
+        let shown = |columns: &[usize]| {
             sheet
                 .body()
-                .find_map(|row| columns.clone().find_map(|column| Decimal::shown_by(row.cell(column))))
+                .find_map(|row| columns.iter().find_map(|&column| Decimal::shown_by(row.cell(column))))
         };
-        let others = || {
-            sheet
-                .body()
-                .find_map(|row| related.iter().find_map(|&column| Decimal::shown_by(row.cell(column))))
-        };
-        Self { sheet, decimal: sheet.decimal.or_else(own).or_else(others), doubted: false }
+        Self {
+            sheet,
+            decimal: sheet.decimal.or_else(|| shown(columns)).or_else(|| shown(related)),
+            doubted: false,
+        }
     }
 
     /// For degrees, which never reach a thousand: any mark in them is the decimal one.

@@ -119,7 +119,7 @@ impl Sheet {
         self.row(self.header)
     }
 
-    pub fn body(&self) -> impl ExactSizeIterator<Item = Row<'_>> + Clone {
+    pub fn body(&self) -> impl ExactSizeIterator<Item = Row<'_>> + DoubleEndedIterator + Clone {
         (self.header + 1..self.rows.len()).map(|index| self.row(index))
     }
 

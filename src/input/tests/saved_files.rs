@@ -73,6 +73,25 @@ fn a_wide_matrix_may_have_a_title_and_margins() {
 }
 
 #[test]
+fn a_wide_matrix_may_have_its_columns_in_any_order() {
+    let yaml = "objective: median\nplace: 1\nmatrix: {file: a.csv}\nsites: [n]\ndemand: [a b, c]";
+    for text in
+        ["n,s,town\n1,2,a b\n3,4,c\n", "s,,n\n2,a\u{a0}b,1\n4,c,3\n", "note,town,n,s\nok,a b,1,2\nok,c,3,4\n"]
+    {
+        assert_eq!(value(yaml, &[("a.csv", text.as_bytes())]), Some(4.0), "{text}");
+    }
+}
+
+#[test]
+fn totals_are_not_taken_for_places() {
+    let with = |row: &str| format!("{CLEAN}{row}").into_bytes();
+    assert_refused(&points(""), &[("a.csv", &with("Total,0,0,12543"))], "line 5: the row `Total` is the sum");
+    assert_eq!(weights(&problem(&points(""), &[("a.csv", &with("Total,0,0,7"))])).len(), 4);
+    let wide = "objective: median\nplace: 1\nmatrix: {file: a.csv}";
+    assert_refused(wide, &[("a.csv", b",n,s,Sum\na,1,2,3\n")], "the column `Sum` is the sum");
+}
+
+#[test]
 fn an_ambiguous_mark_is_refused_until_the_file_says() {
     let files: Files = &[("a.csv", "id;x;y;weight\nNîmes;0;0;1.250\n".as_bytes())];
     assert_refused(&points(""), files, "line 2: the mark in `1.250` may set off decimals or thousands");

@@ -1,0 +1,141 @@
+//! A matrix with a row for each demand point and a column for each site.
+
+use std::collections::HashSet;
+
+use super::matrix::Distances;
+use crate::input::context::Context;
+use crate::input::error::{Fault, counted, quote, quote_all};
+use crate::input::ids::normalise;
+use crate::input::number::{Decimal, Range};
+use crate::input::table::{NumberReader, Sheet, header_key};
+use crate::model::Matrix;
+
+/// Headers that a site seldom has, and which so betray a long file with its own column names.
+const LONG_HEADERS: [&str; 14] = [
+    "site",
+    "demand",
+    "distance",
+    "from",
+    "to",
+    "origin",
+    "destination",
+    "source",
+    "target",
+    "dist",
+    "cost",
+    "time",
+    "length",
+    "minutes",
+];
+
+/// Refuses a file that may be long, with column names of its own.
+pub fn refuse_if_long(sheet: &Sheet) -> Result<(), Fault> {
+    let (header, margin) = (sheet.header(), sheet.left_margin(sheet.body()));
+    let is_long_header = |cell: &str| LONG_HEADERS.contains(&header_key(cell).as_str());
+    let named_long = header.cells().filter(|cell| is_long_header(cell)).count() >= 2;
+    let mut seen = HashSet::new();
+    let shaped_long = header.filled_count() == 3
+        && (is_long_header(header.cell(margin + 2))
+            || !sheet.body().all(|row| seen.insert(row.cell(margin))));
+    if !(named_long || shaped_long) {
+        return Ok(());
+    }
+    let remedy = "for a row per pair, name the columns with `columns: {site: …, demand: …, distance: …}`; for a column per site, say `layout: wide`";
+    Err(Fault::new(
+        header.line,
+        format!("the columns {} could be long or wide; {remedy}", quote_all(header.cells())),
+    ))
+}
+
+/// The column of demand ids, and the columns of sites. The ids are at the left unless columns were shuffled.
+fn find_columns(context: &mut Context, sheet: &Sheet) -> (usize, Vec<usize>) {
+    let header = sheet.header();
+    let filled = |column| sheet.body().map(move |row| row.cell(column)).filter(|cell| !cell.is_empty());
+    let is_used = |&column: &usize| !header.cell(column).is_empty() || filled(column).next().is_some();
+    let is_words = |&column: &usize| {
+        filled(column).count() > 1 && filled(column).all(|cell| Decimal::parse_either(cell).is_none())
+    };
+    let used: Vec<usize> = (0..header.width).filter(is_used).collect();
+    let (words, mut sites): (Vec<usize>, Vec<usize>) = used.iter().copied().partition(is_words);
+    let leftmost = used.first().copied().unwrap_or(0);
+    let is_headed_as_ids =
+        |&column: &usize| matches!(header_key(header.cell(column)).as_str(), "" | "id" | "demand");
+    let is_distinct = |&column: &usize| filled(column).collect::<HashSet<_>>().len() == sheet.body().len();
+    let leads = header_key(header.cell(leftmost)) == "site"
+        || filled(leftmost).any(|cell| Decimal::parse_either(cell).is_none());
+    let ids = match used.iter().copied().filter(is_headed_as_ids).find(is_distinct) {
+        _ if leads && is_distinct(&leftmost) => leftmost,
+        Some(headed) => headed,
+        None => words.iter().copied().find(is_distinct).unwrap_or(leftmost),
+    };
+    if ids != leftmost {
+        let (ids, leftmost) = (quote(header.cell(ids)), quote(header.cell(leftmost)));
+        context.warn(
+            &sheet.file,
+            header.line,
+            format!("demand ids are taken from the column {ids}, not from {leftmost}"),
+        );
+    }
+    for column in words.into_iter().filter(|&column| column != ids) {
+        let cause = format!("the column {} holds no numbers, and is passed over", quote(header.cell(column)));
+        context.warn(&sheet.file, header.line, cause);
+    }
+    sites.retain(|&column| column != ids);
+    (ids, sites)
+}
+
+pub fn read(context: &mut Context, sheet: &Sheet) -> Option<Distances> {
+    let header = sheet.header();
+    let (id_column, columns) = find_columns(context, sheet);
+    let width = header.filled_width().max(id_column + 1);
+    sheet.refuse_total_row(context, id_column);
+    sheet.refuse_total_column(context, &columns);
+    if columns.is_empty() {
+        sheet.error(
+            context,
+            header,
+            "the header names no sites; if it was split wrongly, set `delimiter`".to_owned(),
+        );
+        return None;
+    }
+    if matches!(header_key(header.cell(id_column)).as_str(), "site" | "sites") {
+        context.warn(
+            &sheet.file,
+            header.line,
+            "the rows of a wide matrix are demand points, though these are headed as sites",
+        );
+    }
+    let mut matrix = Matrix { ids: Vec::new(), pairs: Vec::new() };
+    let mut seen = HashSet::new();
+    let mut add = |context: &mut Context, matrix: &mut Matrix, row, id: &str, kind: &'static str| {
+        let id = normalise(id).into_owned();
+        if id.is_empty() {
+            sheet.error(context, row, format!("the id of a {kind} is empty"));
+        } else if !seen.insert((kind, id.clone())) {
+            sheet.error(context, row, format!("duplicate id {} of a {kind}", quote(&id)));
+        }
+        matrix.ids.push(id);
+    };
+    columns.iter().for_each(|&column| add(context, &mut matrix, header, header.cell(column), "site"));
+    let mut reader = NumberReader::new(sheet, &columns, &[]);
+    for row in sheet.body() {
+        let point = matrix.ids.len() as u32;
+        add(context, &mut matrix, row, row.cell(id_column), "demand point");
+        if row.width < width {
+            let counts = format!("the row has {}, but the header has {width}", counted(row.width, "cell"));
+            sheet.error(
+                context,
+                row,
+                format!("{counts}; leave a cell empty or write `inf` where there is no way"),
+            );
+        } else if sheet.fits(context, row, width) {
+            for (site, &column) in (0..).zip(&columns) {
+                let distance = reader.read(context, row, column, "distance", Range::Unbounded);
+                if distance.is_finite() {
+                    matrix.pairs.push((site, point, distance));
+                }
+            }
+        }
+    }
+    Some(Distances { matrix, site_count: columns.len() })
+}
