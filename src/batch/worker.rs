@@ -19,6 +19,8 @@ use crate::solve::{self, Backend, Options, Session, Watch};
 
 const TICK: Duration = Duration::from_millis(10);
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
+/// An answer that took longer is sent ahead of its drawing. One that did not has a trifling drawing too.
+const WORTH_GUARDING: Duration = Duration::from_millis(2);
 /// Room for deep searches. Only what is used takes memory.
 pub const SOLVER_STACK: usize = 256 << 20;
 
@@ -64,13 +66,23 @@ pub fn serve(brief: &str, allocator: &Allocator) -> io::Result<ExitCode> {
     })
 }
 
+/// Replies that wait to be sent. Each write wakes the batch, which a small problem feels.
+static OUTBOX: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+
+/// For a reply that another follows at once.
+fn queue(reply: &Reply<&Row, &Detail>) {
+    let mut outbox = lock(&OUTBOX);
+    if serde_json::to_writer(&mut *outbox, reply).is_err() {
+        process::exit(1);
+    }
+    outbox.push(b'\n');
+}
+
 /// Exits if nobody is listening, so that a worker never outlives its batch.
 fn send(reply: &Reply<&Row, &Detail>) {
-    let write = |mut line: Vec<u8>| {
-        line.push(b'\n');
-        io::stdout().lock().write_all(&line)
-    };
-    if serde_json::to_vec(reply).map_err(io::Error::from).and_then(write).is_err() {
+    queue(reply);
+    let mut outbox = lock(&OUTBOX);
+    if io::stdout().write_all(&std::mem::take(&mut *outbox)).is_err() {
         process::exit(1);
     }
 }
@@ -97,7 +109,7 @@ impl Worker {
                     seconds: since.elapsed().as_secs_f64(),
                     ..request.unread_row()
                 };
-                send(&Reply::Recorded(&row, None));
+                queue(&Reply::Recorded(&row, None));
                 return send(&Reply::Finished);
             }
         };
@@ -159,10 +171,12 @@ impl Worker {
         if interrupted && matches!(row.status, Status::Feasible | Status::Unknown) {
             row.message = Cut::Signal.message(&row);
         }
-        send(&Reply::Answered(&row));
+        if elapsed > WORTH_GUARDING {
+            send(&Reply::Answered(&row));
+        }
         let detail;
         (detail, row.served) = describe::detail(problem, outcome, self.brief.settings.keeps_assignments());
-        send(&Reply::Recorded(&row, Some(&detail)));
+        queue(&Reply::Recorded(&row, Some(&detail)));
     }
 
     fn supervise(&self, solver_ended: impl Fn() -> bool) {
@@ -199,7 +213,7 @@ impl Worker {
             self.report(row, problem, &outcome, current.since);
         } else {
             let (message, seconds) = (cut.message(&row), current.since.elapsed().as_secs_f64());
-            send(&Reply::Recorded(&Row { message, seconds, stopped: true, ..row }, None));
+            queue(&Reply::Recorded(&Row { message, seconds, stopped: true, ..row }, None));
         }
         leave()
     }

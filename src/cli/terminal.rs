@@ -8,6 +8,7 @@ use console::{Alignment, Style, measure_text_width, pad_str, style};
 
 use super::{board, output};
 
+use crate::model::Status;
 use crate::report::table::Table;
 use crate::report::text::{clipped, duration, printable};
 use crate::report::{Concern, Entry, Finding, Report, overview, readable_answer};
@@ -20,7 +21,10 @@ const MOST_LETTERS: usize = 120;
 pub fn print_report(report: &Report, folder: Option<&PathBuf>, out: &mut dyn Write) -> io::Result<()> {
     match &report.entries[..] {
         [only] => print_one(report, only, out)?,
-        entries if entries.len() <= MOST_ROWS * report.engines.len() => print_table(overview(report), out)?,
+        entries if entries.len() <= MOST_ROWS * report.engines.len() => {
+            print_table(overview(report), out)?;
+            print_reasons(report, out)?;
+        }
         _ => print_table(report.summary(), out)?,
     }
     if let [first, _, ..] = &report.entries[..]
@@ -35,6 +39,19 @@ pub fn print_report(report: &Report, folder: Option<&PathBuf>, out: &mut dyn Wri
     let place =
         folder.map(|folder| format!(" Reports are in {}", folder.join("").display())).unwrap_or_default();
     writeln!(out, "{}.{}", report.headline(), printable(&place))
+}
+
+/// Why each infeasible problem is so, since a table has no room for that.
+fn print_reasons(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let infeasible = report
+        .problems()
+        .filter_map(|entries| entries.iter().find(|entry| entry.row.status == Status::Infeasible));
+    let lines: String = infeasible
+        .map(|entry| {
+            printable(&format!("{} is infeasible: {}", entry.name, entry.row.message)).into_owned() + "\n"
+        })
+        .collect();
+    if lines.is_empty() { Ok(()) } else { writeln!(out, "{lines}") }
 }
 
 fn print_board(report: &Report, entry: &Entry, out: &mut dyn Write) -> io::Result<()> {

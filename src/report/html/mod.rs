@@ -3,6 +3,7 @@
 
 mod card;
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use super::json::Stream;
@@ -18,7 +19,8 @@ const MOST_FINDINGS: usize = 100;
 const OPEN_FINDINGS: usize = 8;
 const MOST_CHANGES: usize = 100;
 const MOST_SWEEPS: usize = 24;
-/// Cards are left out beyond this many bytes, which is about 10,000 small ones.
+/// Drawing a small problem takes a quarter as long as solving it, so a large batch gets only so many cards.
+const MOST_CARDS: usize = 2000;
 const CARD_BYTES: usize = 24 << 20;
 /// Short enough for the table; the card has the whole message.
 const MESSAGE_LETTERS: usize = 300;
@@ -182,13 +184,13 @@ fn rows(report: &Report, out: &mut impl Write) -> io::Result<()> {
 
 /// A line for each card, led by its row's number. Those that need attention come first, in case room runs out.
 fn cards(report: &Report, findings: &[Finding], out: &mut impl Write) -> io::Result<()> {
-    let (mut written, mut bytes) = (vec![false; report.entries.len()], 0);
+    let (mut written, mut bytes) = (HashSet::new(), 0);
     writeln!(out, "<script type=\"text/plain\" id=\"card-texts\">")?;
     for index in findings.iter().map(|finding| finding.index).chain(0..report.entries.len()) {
-        if bytes > CARD_BYTES {
+        if bytes > CARD_BYTES || written.len() == MOST_CARDS {
             break;
         }
-        if !std::mem::replace(&mut written[index], true) {
+        if written.insert(index) {
             let entry = &report.entries[index];
             let card = card::of(entry, report.detail(entry));
             bytes += card.len();
