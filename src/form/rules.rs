@@ -36,17 +36,31 @@ impl Row {
 /// Which sites stand too close together, found for each site when first asked.
 pub struct Spacing {
     distances: Arc<Distances>,
+    /// Sites conflict when closer than this, tolerance forgiven.
     least: f64,
+    /// They also conflict when closer than this by any amount.
+    strictly: f64,
     conflicts: Vec<OnceLock<Vec<u32>>>,
 }
 
 impl Spacing {
+    fn new(distances: Arc<Distances>, least: f64, strictly: f64, site_count: usize) -> Arc<Self> {
+        Arc::new(Self { distances, least, strictly, conflicts: vec![OnceLock::new(); site_count] })
+    }
+
     /// The sites that cannot be chosen with `site`, ascending.
     pub fn conflicts(&self, site: u32) -> &[u32] {
         self.conflicts[site as usize].get_or_init(|| {
             let mut around = Vec::new();
-            self.distances.sites_around(site, self.least, &mut Scratch::default(), &mut around);
-            let close = around.iter().filter(|near| !at_most(self.least, near.distance));
+            self.distances.sites_around(
+                site,
+                self.least.max(self.strictly),
+                &mut Scratch::default(),
+                &mut around,
+            );
+            let close = around
+                .iter()
+                .filter(|near| !at_most(self.least, near.distance) || near.distance < self.strictly);
             let mut conflicts: Vec<u32> = close.map(|near| near.row).collect();
             conflicts.sort_unstable();
             conflicts
@@ -115,13 +129,7 @@ impl Rules {
             listed.sort_unstable();
             listed.dedup();
         }
-        rules.spacing = (spacing > 0.0).then(|| {
-            Arc::new(Spacing {
-                distances: distances(),
-                least: spacing,
-                conflicts: vec![OnceLock::new(); sites.len()],
-            })
-        });
+        rules.spacing = (spacing > 0.0).then(|| Spacing::new(distances(), spacing, 0.0, sites.len()));
         rules
     }
 
@@ -160,6 +168,15 @@ impl Rules {
     /// The same rules without their rows and spacing.
     pub fn plain_part(&self) -> Self {
         Self { rows: Vec::new(), spacing: None, ..self.clone() }
+    }
+
+    /// The same rules, with chosen sites also at least `distance` apart.
+    pub fn with_sites_apart(&self, distances: &Arc<Distances>, distance: f64) -> Self {
+        let least = self.spacing.as_ref().map_or(0.0, |spacing| spacing.least);
+        Self {
+            spacing: Some(Spacing::new(Arc::clone(distances), least, distance, self.site_count)),
+            ..self.clone()
+        }
     }
 
     /// Whether a placement of distinct sites, in ascending order, keeps every rule.

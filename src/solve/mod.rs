@@ -76,3 +76,6 @@ fn clock_for(options: &Options, watch: &Watch) -> Clock {
     let deadline = options.time_limit.and_then(|limit| Instant::now().checked_add(limit));
     Clock::new(deadline, Arc::clone(&watch.interrupted))
 }
+
+#[cfg(test)]
+mod tests;

@@ -6,15 +6,15 @@ use std::sync::OnceLock;
 
 use super::Heading;
 use crate::form::Lists;
-use crate::form::vector::{greater, lesser, vectorised};
+use crate::form::vector::{lesser, vectorised};
 use crate::model::number::is_whole;
 
 /// How many starts one sweep serves.
-const BATCH: usize = 16;
+const BATCH: usize = 64;
 /// Above this many nodes, remembered rows could take more than 64 MB.
 const MOST_NODES_TO_REMEMBER: usize = 4096;
 /// A graph that needs more sweeps than this has long paths, and Dijkstra's method is quicker on it.
-const MOST_SWEEPS: usize = 14;
+const MOST_SWEEPS: usize = 60;
 
 type Arcs = Lists<(u32, f64)>;
 
@@ -29,7 +29,7 @@ pub struct Network {
 /// Rows of distances on a small undirected graph whose path lengths are exact as `f32`.
 struct Remembered {
     /// Shortest first.
-    arcs: Lists<(u32, f32)>,
+    arcs: Lists<(u32, u16)>,
     batches: Vec<OnceLock<Vec<f32>>>,
 }
 
@@ -52,10 +52,9 @@ impl Network {
         let exact = |edge: &(u32, u32, f64)| is_whole(edge.2) && edge.2 * (count as f64) < f64::from(1 << 24);
         let remembered = (count <= MOST_NODES_TO_REMEMBER && edges.iter().all(exact)).then(|| {
             let mut sorted: Vec<_> =
-                edges.iter().map(|&(from, to, length)| (length as u32, from, to)).collect();
+                edges.iter().map(|&(from, to, length)| (length as u16, from, to)).collect();
             sorted.sort_unstable_by_key(|edge| edge.0);
-            let arcs =
-                sorted.iter().flat_map(|&(length, a, b)| [(a, (b, length as f32)), (b, (a, length as f32))]);
+            let arcs = sorted.iter().flat_map(|&(length, a, b)| [(a, (b, length)), (b, (a, length))]);
             Remembered {
                 arcs: Lists::grouped(count, arcs),
                 batches: vec![OnceLock::new(); count.div_ceil(BATCH)],
@@ -124,7 +123,7 @@ impl Network {
             for (lane, row) in rows.chunks_mut(count).enumerate().take(count - first) {
                 match &swept {
                     Some(lanes) => {
-                        row.iter_mut().zip(lanes).for_each(|(length, lanes)| *length = lanes[lane])
+                        row.iter_mut().zip(lanes).for_each(|(length, lanes)| *length = f32::from(lanes[lane]))
                     }
                     None => {
                         let record = |node: u32, distance, _| row[node as usize] = distance as f32;
@@ -140,28 +139,29 @@ impl Network {
 
 vectorised! {
     /// Bellman–Ford from the `BATCH` nodes that begin at `first`, one start to a vector lane.
-    fn sweep(arcs: &Lists<(u32, f32)>, first: usize) -> Option<Vec<[f32; BATCH]>> {
-        let mut lengths = vec![[f32::INFINITY; BATCH]; arcs.len()];
+    /// `None` if that takes many sweeps, or some distance does not fit.
+    fn sweep(arcs: &Lists<(u32, u16)>, first: usize) -> Option<Vec<[u16; BATCH]>> {
+        let mut lengths = vec![[u16::MAX; BATCH]; arcs.len()];
         for lane in 0..BATCH {
-            lengths[(first + lane).min(arcs.len() - 1)][lane] = 0.0;
+            lengths[(first + lane).min(arcs.len() - 1)][lane] = 0;
         }
-        for _ in 0..MOST_SWEEPS {
-            let mut changed = false;
+        for round in 0..MOST_SWEEPS {
+            // A node's few shortest arcs bring most distances close, after which few others are short enough to try.
+            let (mut changed, tried) = if round < 3 { (true, 5) } else { (false, usize::MAX) };
             for node in 0..arcs.len() {
                 let mut best = lengths[node];
-                let longest = best.iter().fold(0.0, |longest, &length| greater(longest, length));
-                // An arc as long as the longest known path cannot shorten any.
-                for &(other, length) in arcs[node].iter().take_while(|arc| arc.1 < longest) {
-                    let via = &lengths[other as usize];
-                    for lane in 0..BATCH {
-                        best[lane] = lesser(via[lane] + length, best[lane]);
+                let longest = best.iter().fold(0, |longest, &length| longest.max(length));
+                for &(other, length) in arcs[node].iter().take(tried).take_while(|arc| arc.1 < longest) {
+                    for (best, via) in best.iter_mut().zip(&lengths[other as usize]) {
+                        *best = via.saturating_add(length).min(*best);
                     }
                 }
-                changed = changed || best != lengths[node];
+                changed |= best.iter().zip(&lengths[node]).fold(0, |differs, (new, old)| differs | (new ^ old)) != 0;
                 lengths[node] = best;
             }
             if !changed {
-                return Some(lengths);
+                let longest = lengths.as_flattened().iter().fold(0, |longest, &length| longest.max(length));
+                return (longest < u16::MAX).then_some(lengths);
             }
         }
         None

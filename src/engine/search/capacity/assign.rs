@@ -1,0 +1,132 @@
+//! Local search for an assignment of points to a given set of bins.
+
+use super::Bins;
+use crate::engine::{Ledger, Run};
+
+/// Exchanging pairs takes the square of the points, so above this many only single points move.
+const MOST_POINTS_TO_EXCHANGE: usize = 1500;
+
+struct Packing<'a> {
+    bins: &'a Bins,
+    open: &'a [u32],
+    /// By point, then by position in `open`; infinite where the bin cannot take the point.
+    costs: Vec<f64>,
+    homes: Vec<Option<usize>>,
+    rooms: Vec<f64>,
+}
+
+/// The bin of each point, starting from `wishes`, which are pairs of a point and a position in `open`.
+pub fn assign(
+    bins: &Bins,
+    open: &[u32],
+    wishes: &[(usize, usize)],
+    ledger: &Ledger,
+) -> Run<Option<Vec<u32>>> {
+    let point_count = bins.loads.len();
+    let mut costs = vec![f64::INFINITY; point_count * open.len()];
+    for (position, &bin) in open.iter().enumerate() {
+        bins.pairs[bin as usize]
+            .iter()
+            .for_each(|pair| costs[pair.point as usize * open.len() + position] = pair.cost);
+    }
+    let rooms = open.iter().map(|&bin| bins.capacities[bin as usize]).collect();
+    let mut packing = Packing { bins, open, costs, homes: vec![None; point_count], rooms };
+    for &(point, position) in wishes {
+        if packing.cost(point, position) < packing.current_cost(point) && packing.fits(point, position, 0.0) {
+            packing.put(point, position);
+        }
+    }
+    let mut homeless: Vec<usize> = (0..point_count).filter(|&point| packing.homes[point].is_none()).collect();
+    homeless.sort_by(|&a, &b| bins.loads[b].total_cmp(&bins.loads[a]));
+    for point in homeless {
+        ledger.poll()?;
+        if !packing.shift(point) && !packing.make_room_for(point) {
+            return Ok(None);
+        }
+    }
+    for _ in 0..20 {
+        ledger.poll()?;
+        let mut improved = (0..point_count).fold(false, |improved, point| improved | packing.shift(point));
+        if point_count <= MOST_POINTS_TO_EXCHANGE {
+            improved |= (0..point_count).fold(false, |improved, point| improved | packing.exchange(point));
+        }
+        if !improved {
+            break;
+        }
+    }
+    Ok(packing.homes.iter().map(|home| home.map(|position| open[position])).collect())
+}
+
+impl Packing<'_> {
+    fn cost(&self, point: usize, position: usize) -> f64 {
+        self.costs[point * self.open.len() + position]
+    }
+
+    fn current_cost(&self, point: usize) -> f64 {
+        self.homes[point].map_or(f64::INFINITY, |home| self.cost(point, home))
+    }
+
+    fn size(&self, point: usize, position: usize) -> f64 {
+        self.bins.size(point, self.open[position])
+    }
+
+    fn fits(&self, point: usize, position: usize, freed: f64) -> bool {
+        self.size(point, position) <= self.rooms[position] + freed
+    }
+
+    fn put(&mut self, point: usize, position: usize) {
+        if let Some(home) = self.homes[point].replace(position) {
+            self.rooms[home] += self.size(point, home);
+        }
+        self.rooms[position] -= self.size(point, position);
+    }
+
+    /// The cheapest other bin with room for `point`.
+    fn refuge(&self, point: usize) -> Option<usize> {
+        let usable = |&position: &usize| {
+            Some(position) != self.homes[point]
+                && self.cost(point, position).is_finite()
+                && self.fits(point, position, 0.0)
+        };
+        (0..self.open.len())
+            .filter(usable)
+            .min_by(|&a, &b| self.cost(point, a).total_cmp(&self.cost(point, b)))
+    }
+
+    fn shift(&mut self, point: usize) -> bool {
+        let cheaper =
+            self.refuge(point).filter(|&position| self.cost(point, position) < self.current_cost(point));
+        cheaper.map(|position| self.put(point, position)).is_some()
+    }
+
+    /// Moves another point elsewhere so that `point` fits in its place.
+    fn make_room_for(&mut self, point: usize) -> bool {
+        let plan = |other: usize| {
+            let home = self.homes[other].filter(|&home| self.fits(point, home, self.size(other, home)))?;
+            let refuge = self.refuge(other)?;
+            let added = self.cost(point, home) + self.cost(other, refuge) - self.cost(other, home);
+            added.is_finite().then_some((added, other, home, refuge))
+        };
+        let best = (0..self.homes.len()).filter_map(plan).min_by(|a, b| a.0.total_cmp(&b.0));
+        let Some((_, other, home, refuge)) = best else { return false };
+        self.put(other, refuge);
+        self.put(point, home);
+        true
+    }
+
+    fn exchange(&mut self, point: usize) -> bool {
+        let Some(mine) = self.homes[point] else { return false };
+        let helps = |other: usize| {
+            let theirs = self.homes[other]?;
+            (self.cost(point, theirs) + self.cost(other, mine)
+                < self.cost(point, mine) + self.cost(other, theirs)
+                && self.fits(point, theirs, self.size(other, theirs))
+                && self.fits(other, mine, self.size(point, mine)))
+            .then_some((other, theirs))
+        };
+        let Some((other, theirs)) = (0..point).find_map(helps) else { return false };
+        self.put(point, theirs);
+        self.put(other, mine);
+        true
+    }
+}

@@ -1,0 +1,71 @@
+//! Plain set cover: the kernel of `set-cover`, and of each question that `spread` asks.
+
+mod branch;
+mod local;
+mod matrix;
+mod prove;
+mod simplex;
+
+use super::bisect::Effort;
+use super::bits::Bits;
+use super::pool::{self, Plan};
+use crate::engine::{Halt, Ledger, Run};
+use local::LocalSearch;
+pub use matrix::Matrix;
+use prove::{Node, Prover};
+
+/// The simplex is dense, so past this many rows its pivots cost more than they are worth.
+const MOST_ROWS_TO_PROVE: usize = 3000;
+
+/// Finds the cheapest cover that the ledger accepts, starting from the ascending sites of `start`.
+/// Declines where a quick effort was not enough, or the matrix is too large to prove anything about.
+pub fn cheapest(mut matrix: Matrix, start: &[u32], ledger: &Ledger, effort: Effort, threads: usize) -> Run {
+    if matrix.reduce().is_none() || ledger.prunes(matrix.spent) {
+        return Ok(());
+    }
+    let matrix = matrix.compacted(&matrix.live_rows, &matrix.live_columns).0;
+    let rows = matrix.row_count;
+    let mut local = LocalSearch::new(&matrix, start);
+    local.run(2.0_f64 as usize * rows + 20, ledger)?;
+    ledger.poll()?;
+    let mut node = Node { matrix: matrix.clone(), simplex: Default::default() };
+    let mut prover = Prover { ledger, work: Default::default(), nodes: 0 };
+    if rows <= MOST_ROWS_TO_PROVE {
+        let Some(bound) = prover.bound(&mut node)? else { return Ok(()) };
+        ledger.raise(bound);
+    }
+    if !ledger.is_closed() {
+        local.run(rows * if effort == Effort::Quick { 20.0_f64 } else { 100.0_f64 } as usize, ledger)?;
+    }
+    ledger.poll()?;
+    if ledger.is_closed() {
+        return Ok(());
+    }
+    if effort == Effort::Quick || rows > MOST_ROWS_TO_PROVE {
+        return Err(Halt::Declined("the cover is too large to prove".to_owned()));
+    }
+    pool::explore(prover, node, ledger, Plan::depth_first(threads))
+}
+
+/// Takes a cheapest cover of each component but the largest. They share no column, so no choice in one
+/// affects another. `None` if that alone costs too much.
+fn settle_small_components(matrix: &mut Matrix, ledger: &Ledger) -> Run<Option<()>> {
+    let mut components = matrix.components();
+    components.pop();
+    for (rows, columns) in components {
+        let mut part = matrix.compacted(&rows, &columns).0;
+        part.taken.clear();
+        let own = ledger.child(ledger.is_whole(), ledger.cost());
+        let Some((_, cover)) = own.verdict(cheapest(part, &[], &own, Effort::Full, 1))? else {
+            return Ok(None);
+        };
+        for column in columns.members() {
+            if cover.sites.binary_search(&matrix.sites[column]).is_ok() {
+                matrix.take(column)
+            } else {
+                matrix.drop_column(column)
+            }
+        }
+    }
+    Ok(Some(()))
+}

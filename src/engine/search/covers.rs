@@ -1,0 +1,89 @@
+//! `max-cover` and `set-cover`: lists what each site covers, and hands that to the search that suits the rules.
+
+use super::bisect::Effort;
+use super::bits::{Bits, words_for};
+use super::cover::{self, Matrix};
+use super::coverage::{Coverage, Covering, Runs};
+use super::domain::Domain;
+use super::{lagrange, reach};
+use crate::engine::{Halt, Ledger, Means, Run};
+use crate::form::{Rules, Table, Total, Unserved};
+
+/// Sites times points, above which matrices of bits give way to runs.
+const MOST_BITS: usize = 400_000_000;
+
+pub fn solve(total: &Total, rules: &Rules, root: &Domain, ledger: &Ledger, means: Means) -> Run {
+    let covering = covering(total, ledger, means)?;
+    let bits = rules.site_count * covering.weights.len();
+    let plain = total.unserved == Unserved::Forbidden && total.times == 1 && rules.are_plain();
+    if plain && bits <= MOST_BITS.min(means.bytes / 4) {
+        match cheapest_cover(&covering, rules, root, ledger, means) {
+            Err(Halt::Declined(_)) => {}
+            run if run.is_err() || ledger.is_closed() => return run,
+            _ => {}
+        }
+    }
+    lagrange::solve(Coverage::new(&covering, rules), rules, ledger, means, usize::MAX)
+}
+
+fn covering<'a>(total: &Total<'a>, ledger: &Ledger, means: Means) -> Run<Covering<'a>> {
+    let service = &total.service;
+    let order = service.distances.locality_order(Table::Demand);
+    let positions = reach::positions(&order);
+    let (mut runs, mut covered) = (Runs::default(), Vec::new());
+    let mut marks = vec![0_u64; words_for(order.len())];
+    reach::each_site(service, &vec![f64::INFINITY; order.len()], ledger, means, |_, points| {
+        covered.clear();
+        covered.extend(points.iter().map(|near| positions[near.row as usize]));
+        if covered.len() * 4 < marks.len() {
+            covered.sort_unstable();
+        } else if !covered.is_sorted() {
+            covered.drain(..).for_each(|position| marks.set(position as usize));
+            covered.extend(marks.members().map(|position| position as u32));
+            marks.fill(0);
+        }
+        runs.push(&covered);
+        means.afford(runs.bytes() * 2, "the lists of what each site covers")
+    })?;
+    // Where every point must be covered, weights only guide local search, and none may count for nothing.
+    let weight = |&point: &u32| {
+        if total.unserved == Unserved::Forbidden { 1.0 } else { service.weight.get(point as usize) }
+    };
+    let weights = order.iter().map(weight).collect();
+    Ok(Covering { runs, weights, site_cost: total.site_cost, unserved: total.unserved, times: total.times })
+}
+
+/// Solves the problem without its limits on the count. That bounds it, and answers it if the cover keeps to them.
+fn cheapest_cover(covering: &Covering, rules: &Rules, root: &Domain, ledger: &Ledger, means: Means) -> Run {
+    let cost = |site: &u32| covering.site_cost.get(*site as usize);
+    let sites: Vec<u32> = root.chosen().iter().copied().chain(root.free()).collect();
+    // With equal costs, counting sites is the same problem in whole numbers, and `at_most` is a ceiling on it.
+    let unit = sites.first().map(cost).filter(|&first| sites.iter().all(|site| cost(site) == first));
+    let costs = sites.iter().map(|site| if unit.is_some() { 1.0 } else { cost(site) }).collect();
+    let mut matrix = Matrix::new(covering.weights.len(), sites.clone(), costs, |column| {
+        covering.runs.points(sites[column])
+    });
+    (0..root.chosen().len()).for_each(|column| matrix.take(column));
+    let mut own = match unit {
+        Some(_) => ledger.child(true, rules.at_most as f64 + 1.0),
+        None => ledger.child(ledger.is_whole(), f64::INFINITY),
+    };
+    if unit.is_some() {
+        // Any cover this small is as good as the best, once padded.
+        own.raise(rules.at_least as f64);
+    }
+    if ledger.is_content_with_any() {
+        own = own.content_with_any();
+    }
+    let run = cover::cheapest(matrix, &ledger.sites().unwrap_or_default(), &own, Effort::Full, means.threads);
+    if let Some(sites) = own.sites().map(|sites| rules.padded(sites)).filter(|sites| rules.allow(sites)) {
+        ledger.offer_sites(sites.iter().map(cost).sum(), &sites);
+    }
+    let least = if run.is_ok() { own.cost() } else { own.bound().max(0.0) };
+    match (unit, own.sites()) {
+        (_, None) if run.is_ok() => ledger.raise(f64::INFINITY),
+        (Some(unit), _) => ledger.raise(least.max(rules.at_least as f64) * unit),
+        (None, _) => ledger.raise(least),
+    }
+    run
+}

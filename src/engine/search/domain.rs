@@ -1,0 +1,170 @@
+//! Which sites a node has chosen, excluded or left free, and what the rules make of that.
+
+use crate::form::{Row, Rules};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Free,
+    Chosen,
+    Excluded,
+}
+
+/// Methods that return an `Option` give `None` once no placement can keep the rules.
+#[derive(Clone, Debug)]
+pub struct Domain {
+    states: Vec<State>,
+    chosen: Vec<u32>,
+    free_count: usize,
+}
+
+impl Domain {
+    pub fn root(rules: &Rules) -> Option<Self> {
+        let states = vec![State::Free; rules.site_count];
+        let mut domain = Self { states, chosen: Vec::new(), free_count: rules.site_count };
+        rules.forbidden.iter().for_each(|&site| domain.exclude(site));
+        rules.required.iter().try_for_each(|&site| domain.choose(rules, site))?;
+        domain.propagate(rules)?;
+        Some(domain)
+    }
+
+    #[inline]
+    pub fn state(&self, site: u32) -> State {
+        self.states[site as usize]
+    }
+
+    #[inline]
+    pub fn is_free(&self, site: u32) -> bool {
+        self.state(site) == State::Free
+    }
+
+    pub fn chosen(&self) -> &[u32] {
+        &self.chosen
+    }
+
+    pub fn free_count(&self) -> usize {
+        self.free_count
+    }
+
+    pub fn free(&self) -> impl Iterator<Item = u32> + Clone {
+        (0..self.states.len() as u32).filter(|&site| self.is_free(site))
+    }
+
+    /// How many more sites must be chosen, and how many may be.
+    pub fn need_and_room(&self, rules: &Rules) -> (usize, usize) {
+        let room = rules.at_most.saturating_sub(self.chosen.len()).min(self.free_count);
+        (rules.at_least.saturating_sub(self.chosen.len()), room)
+    }
+
+    /// Excludes `site` if it is free.
+    pub fn exclude(&mut self, site: u32) {
+        if self.is_free(site) {
+            self.states[site as usize] = State::Excluded;
+            self.free_count -= 1;
+        }
+    }
+
+    pub fn choose(&mut self, rules: &Rules, site: u32) -> Option<()> {
+        if !self.is_free(site) {
+            return (self.state(site) == State::Chosen).then_some(());
+        }
+        self.states[site as usize] = State::Chosen;
+        self.free_count -= 1;
+        self.chosen.push(site);
+        if let Some(spacing) = &rules.spacing {
+            spacing.conflicts(site).iter().for_each(|&other| self.exclude(other));
+        }
+        Some(())
+    }
+
+    /// Fixes every site that the count and the rows leave only one way to go.
+    pub fn propagate(&mut self, rules: &Rules) -> Option<()> {
+        loop {
+            let (free_before, (need, room)) = (self.free_count, self.need_and_room(rules));
+            if self.chosen.len() > rules.at_most || need > room {
+                return None;
+            }
+            if free_before > 0 && (room == 0 || need == free_before) {
+                for site in self.free().collect::<Vec<_>>() {
+                    if room == 0 { self.exclude(site) } else { self.choose(rules, site)? }
+                }
+                continue;
+            }
+            rules.rows.iter().try_for_each(|row| self.tighten(rules, row))?;
+            if self.free_count == free_before {
+                return Some(());
+            }
+        }
+    }
+
+    fn tighten(&mut self, rules: &Rules, row: &Row) -> Option<()> {
+        let (need, room) = self.need_and_room(rules);
+        let (mut fixed, mut free_terms) = (0.0, 0);
+        for &(site, factor) in &row.terms {
+            match self.state(site) {
+                State::Chosen => fixed += factor,
+                State::Free => free_terms += 1,
+                State::Excluded => {}
+            }
+        }
+        // The least that from `need` to `room` more sites can add: negative factors, then sites outside the row,
+        // then the smallest positive factors.
+        let outside = self.free_count - free_terms;
+        let least = |need: usize, room: usize| {
+            let factors = row.terms.iter().filter(|term| self.is_free(term.0)).map(|term| term.1).take(room);
+            let taken =
+                factors.enumerate().take_while(|&(rank, factor)| factor < 0.0 || rank + outside < need);
+            fixed + taken.map(|(_, factor)| factor).sum::<f64>()
+        };
+        if least(need, room) > row.limit {
+            return None;
+        }
+        // Both sums draw on every free site, the one in question too, so they can only be too low.
+        let (beside_one, unhindered) =
+            (least(need.saturating_sub(1), room.saturating_sub(1)), least(0, usize::MAX));
+        for &(site, factor) in row.terms.iter().rev().take_while(|term| beside_one + term.1 > row.limit) {
+            if factor > 0.0 {
+                self.exclude(site);
+            }
+        }
+        let vital = row.terms.iter().take_while(|term| term.1 < 0.0 && unhindered - term.1 > row.limit);
+        let vital: Vec<u32> = vital.map(|term| term.0).filter(|&site| self.is_free(site)).collect();
+        vital.into_iter().try_for_each(|site| self.choose(rules, site))
+    }
+
+    /// A guess at a placement: as many of the first `wanted` sites of `ranked` as the rules let in,
+    /// and whichever later ones they call for. Ascending.
+    pub fn completed(&self, rules: &Rules, ranked: &[u32], wanted: usize) -> Option<Vec<u32>> {
+        let mut domain = self.clone();
+        let target = self.chosen.len() + wanted;
+        let mut setbacks = 0;
+        loop {
+            let chosen_sum = |row: &Row| -> f64 {
+                row.terms.iter().filter(|term| domain.state(term.0) == State::Chosen).map(|term| term.1).sum()
+            };
+            let mut candidates = ranked.iter().copied().filter(|&site| domain.is_free(site));
+            let site = match rules.rows.iter().find(|row| chosen_sum(row) > row.limit) {
+                Some(row) => {
+                    let mut helpers: Vec<u32> =
+                        row.terms.iter().take_while(|term| term.1 < 0.0).map(|term| term.0).collect();
+                    helpers.sort_unstable();
+                    candidates.find(|site| helpers.binary_search(site).is_ok())?
+                }
+                None if domain.chosen.len() < rules.at_least => candidates.next()?,
+                None => match candidates.next().filter(|_| domain.chosen.len() < target) {
+                    Some(site) => site,
+                    None => break,
+                },
+            };
+            let mut trial = domain.clone();
+            if trial.choose(rules, site).and_then(|()| trial.propagate(rules)).is_some() {
+                domain = trial;
+                continue;
+            }
+            setbacks += 1;
+            domain.exclude(site);
+            domain.propagate(rules).filter(|()| setbacks < 50)?;
+        }
+        domain.chosen.sort_unstable();
+        rules.allow(&domain.chosen).then_some(domain.chosen)
+    }
+}

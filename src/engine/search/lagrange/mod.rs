@@ -1,0 +1,197 @@
+//! Branch and bound over sites, for any objective that can put a price on each site.
+//!
+//! For any multipliers, a [`Relaxation`] gives a constant and site prices such that no placement costs less
+//! than the constant plus the prices of its sites. The rules' rows get multipliers too, so bounds stay strong
+//! under rules. Tuning the multipliers affects only how good the bound is, never whether it is true.
+
+mod ascent;
+mod rows;
+
+use std::sync::Arc;
+
+use super::domain::Domain;
+use super::pool::{self, Expand, Plan};
+use crate::engine::{Ledger, Means, Run};
+use crate::form::Rules;
+use ascent::{Ascent, Pace};
+use rows::PricedRows;
+
+pub trait Relaxation: Clone + Send {
+    /// What a node decides besides its sites.
+    type Detail: Clone + Default + Send;
+
+    /// The first multipliers, and the size of a typical change to each.
+    fn start(&self) -> (Vec<f64>, Vec<f64>);
+
+    /// Multipliers lie between 0 and these.
+    fn ceilings(&self) -> &[f64];
+
+    /// No placement costs more than this.
+    fn worst(&self) -> f64;
+
+    /// Prepares for a node and may fix more of its sites; `None` if it holds no placement.
+    fn enter(&mut self, _domain: &mut Domain, _detail: &Self::Detail) -> Option<()> {
+        Some(())
+    }
+
+    /// Writes the price of each of `sites`, and returns the constant.
+    fn price(&mut self, multipliers: &[f64], sites: &[u32], prices: &mut [f64]) -> f64;
+
+    /// Writes the slope of the bound in each multiplier, when `chosen` are the sites picked at the last prices.
+    fn slope(&mut self, multipliers: &[f64], chosen: &[u32], slope: &mut [f64]);
+
+    /// Offers the ledger ascending `sites`, which keep the rules, or something better made from them and `spares`.
+    fn propose(&mut self, multipliers: &[f64], sites: &[u32], spares: &[u32], ledger: &Ledger) -> Run;
+
+    /// Raises the ceilings that hold the bound back, and says whether it did.
+    fn loosen(&mut self, _multipliers: &[f64], _ledger: &Ledger) -> Run<bool> {
+        Ok(false)
+    }
+
+    /// Whether a node whose sites are all fixed still has something to decide.
+    fn is_undecided(&self) -> bool {
+        false
+    }
+
+    /// Divides such a node, the more promising part last.
+    fn split(&self, _detail: &Self::Detail) -> Vec<Self::Detail> {
+        Vec::new()
+    }
+}
+
+struct Node<Detail> {
+    domain: Domain,
+    detail: Detail,
+    multipliers: Arc<[f64]>,
+    depth: usize,
+}
+
+#[derive(Clone)]
+struct Worker<'a, R> {
+    relaxation: R,
+    rules: &'a Rules,
+    ledger: &'a Ledger,
+    ascent: Ascent<'a>,
+    expanded: usize,
+}
+
+pub fn solve<R: Relaxation>(
+    relaxation: R,
+    rules: &Rules,
+    ledger: &Ledger,
+    means: Means,
+    most_nodes: usize,
+) -> Run {
+    let Some(domain) = Domain::root(rules) else { return Ok(()) };
+    let (mut multipliers, mut scales) = relaxation.start();
+    let rows = PricedRows::new(rules, &domain, ledger)?;
+    scales.extend(rows.scales(&scales, rules));
+    multipliers.resize(scales.len(), 0.0);
+    let node_bytes = rules.site_count + 8 * multipliers.len() + 200;
+    let plan =
+        Plan { threads: means.threads, best_first: (means.bytes / 8 / node_bytes).min(100_000), most_nodes };
+    let ascent = Ascent::new(rules, &rows, &scales, ledger, relaxation.worst());
+    let root = Node { domain, detail: R::Detail::default(), multipliers: multipliers.into(), depth: 0 };
+    pool::explore(Worker { relaxation, rules, ledger, ascent, expanded: 0 }, root, ledger, plan)
+}
+
+impl<R: Relaxation> Worker<'_, R> {
+    /// Rounds the running average of the picks into a placement. With `polish`, local search follows.
+    fn guess(&mut self, domain: &Domain, multipliers: &[f64], polish: bool) -> Run {
+        let (ranked, wanted) = self.ascent.ranked(domain);
+        let sites = if self.rules.are_plain() {
+            let mut sites = [domain.chosen(), &ranked[..wanted]].concat();
+            sites.sort_unstable();
+            Some(sites)
+        } else {
+            domain.completed(self.rules, &ranked, wanted)
+        };
+        let spares = if polish { &ranked[..ranked.len().min(4 * wanted + 30)] } else { &[] };
+        let own = &multipliers[..self.relaxation.ceilings().len()];
+        sites.map_or(Ok(()), |sites| self.relaxation.propose(own, &sites, spares, self.ledger))
+    }
+
+    /// Raises the node's bound as far as seems worth it; `None` if that settles the node.
+    fn bound(&mut self, node: &mut Node<R::Detail>, multipliers: &mut Vec<f64>) -> Run<Option<f64>> {
+        let own = self.relaxation.ceilings().len();
+        let pace = if node.depth == 0 { Pace::root() } else { Pace::branch() };
+        self.ascent.restart(pace);
+        loop {
+            let free_before = node.domain.free_count();
+            let entered = node
+                .domain
+                .propagate(self.rules)
+                .and_then(|()| self.relaxation.enter(&mut node.domain, &node.detail));
+            if entered.is_none() {
+                return Ok(None);
+            }
+            if node.domain.free_count() != free_before {
+                continue;
+            }
+            if free_before == 0 && !self.relaxation.is_undecided() {
+                let mut sites = node.domain.chosen().to_vec();
+                sites.sort_unstable();
+                if self.rules.allow(&sites) {
+                    self.relaxation.propose(&multipliers[..own], &sites, &[], self.ledger)?;
+                }
+                return Ok(None);
+            }
+            let Some(bound) = self.ascent.climb(&mut self.relaxation, &mut node.domain, multipliers)? else {
+                return Ok(None);
+            };
+            if node.depth == 0 {
+                self.ledger.raise(bound);
+            }
+            if node.domain.free_count() == 0 && free_before > 0 {
+                continue;
+            }
+            let (cost_before, finished) = (self.ledger.cost(), self.ascent.is_finished());
+            if finished || node.depth == 0 {
+                self.guess(
+                    &node.domain,
+                    multipliers,
+                    node.depth == 0 || self.expanded < 20 || self.expanded.is_multiple_of(8),
+                )?;
+            }
+            if self.ledger.prunes(bound) {
+                return Ok(None);
+            }
+            if self.relaxation.loosen(&multipliers[..own], self.ledger)? {
+                self.ascent.restart(pace);
+            } else if finished && self.ledger.cost() == cost_before {
+                return Ok(Some(bound));
+            }
+        }
+    }
+}
+
+impl<R: Relaxation> Expand for Worker<'_, R> {
+    type Node = Node<R::Detail>;
+
+    fn expand(&mut self, mut node: Self::Node, children: &mut Vec<(f64, Self::Node)>) -> Run {
+        self.expanded += 1;
+        let mut multipliers = node.multipliers.to_vec();
+        let bounded = self.bound(&mut node, &mut multipliers)?;
+        let Some(bound) = bounded else { return Ok(()) };
+        let multipliers: Arc<[f64]> = multipliers.into();
+        let child = |domain, detail| {
+            (bound, Node { domain, detail, multipliers: Arc::clone(&multipliers), depth: node.depth + 1 })
+        };
+        let Some(site) = self.ascent.most_doubtful(&node.domain) else {
+            children.extend(
+                self.relaxation
+                    .split(&node.detail)
+                    .into_iter()
+                    .map(|detail| child(node.domain.clone(), detail)),
+            );
+            return Ok(());
+        };
+        let (mut with, mut without) = (node.domain.clone(), node.domain.clone());
+        without.exclude(site);
+        children.push(child(without, node.detail.clone()));
+        if with.choose(self.rules, site).is_some() {
+            children.push(child(with, node.detail.clone()));
+        }
+        Ok(())
+    }
+}

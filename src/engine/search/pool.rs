@@ -1,0 +1,157 @@
+//! The open nodes of a branch-and-bound tree, shared among threads.
+
+use std::collections::BTreeMap;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+use crate::engine::{Halt, Ledger, Run};
+
+/// Small trees end before threads would pay for their start.
+const NODES_BEFORE_THREADS: usize = 12;
+const THREAD_STACK_BYTES: usize = 64 << 20;
+
+/// One thread's way of working on nodes. Each further thread gets a clone.
+pub trait Expand: Clone + Send {
+    type Node: Send;
+
+    /// Bounds `node` and, unless that settles it, adds its children with their bounds, the most promising last.
+    fn expand(&mut self, node: Self::Node, children: &mut Vec<(f64, Self::Node)>) -> Run;
+}
+
+#[derive(Clone, Copy)]
+pub struct Plan {
+    pub threads: usize,
+    /// How many open nodes wait in order of bound. Beyond them the search goes depth first, to save memory.
+    pub best_first: usize,
+    /// After this many nodes the search declines.
+    pub most_nodes: usize,
+}
+
+impl Plan {
+    pub fn depth_first(threads: usize) -> Self {
+        Self { threads, best_first: 0, most_nodes: usize::MAX }
+    }
+}
+
+struct Open<N> {
+    by_bound: BTreeMap<(i64, usize), (f64, N)>,
+    stack: Vec<(f64, N)>,
+    /// The bound of the node that each thread holds.
+    held: Vec<Option<f64>>,
+    expanded: usize,
+    pushed: usize,
+    halt: Option<Halt>,
+}
+
+struct Pool<'a, N> {
+    open: Mutex<Open<N>>,
+    changed: Condvar,
+    ledger: &'a Ledger,
+    plan: Plan,
+}
+
+/// Works through the whole tree under `root`, raising the ledger's bound on the way.
+pub fn explore<W: Expand>(mut worker: W, root: W::Node, ledger: &Ledger, plan: Plan) -> Run {
+    let stack = vec![(ledger.bound(), root)];
+    let held = vec![None; plan.threads.max(1)];
+    let open =
+        Mutex::new(Open { by_bound: BTreeMap::new(), stack, held, expanded: 0, pushed: 0, halt: None });
+    let pool = &Pool { open, changed: Condvar::new(), ledger, plan };
+    if !pool.work(&mut worker, 0, if plan.threads > 1 { NODES_BEFORE_THREADS } else { usize::MAX }) {
+        std::thread::scope(|scope| {
+            for thread in 1..plan.threads {
+                let mut worker = worker.clone();
+                let builder = std::thread::Builder::new().stack_size(THREAD_STACK_BYTES);
+                // If the system has no thread to give, the others do its share.
+                _ = builder.spawn_scoped(scope, move || pool.work(&mut worker, thread, usize::MAX));
+            }
+            pool.work(&mut worker, 0, usize::MAX);
+        });
+    }
+    pool.lock().halt.take().map_or(Ok(()), Err)
+}
+
+/// Frees the other threads if this one panics while it holds a node.
+struct Holding<'a, 'b, N>(&'a Pool<'b, N>);
+
+impl<N> Drop for Holding<'_, '_, N> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.lock().halt = Some(Halt::Failed("a search thread failed".to_owned()));
+            self.0.changed.notify_all();
+        }
+    }
+}
+
+impl<N> Pool<'_, N> {
+    fn lock(&self) -> MutexGuard<'_, Open<N>> {
+        self.open.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Expands up to `quota` nodes, and says whether the search has ended.
+    fn work(&self, worker: &mut impl Expand<Node = N>, thread: usize, quota: usize) -> bool {
+        let _holding = Holding(self);
+        let (mut children, mut next) = (Vec::new(), None);
+        for _ in 0..quota {
+            let Some((bound, node)) = next.take().or_else(|| self.take(thread)) else { return true };
+            let mut result = Ok(());
+            if !self.ledger.prunes(bound) && !self.ledger.is_closed() {
+                result = self.ledger.poll().and_then(|()| worker.expand(node, &mut children));
+            }
+            children.iter_mut().for_each(|child| child.0 = child.0.max(bound));
+            let mut open = self.lock();
+            open.expanded += 1;
+            if result.is_ok() && open.expanded >= self.plan.most_nodes && !children.is_empty() {
+                result = Err(Halt::Declined("the search used up its nodes".to_owned()));
+            }
+            open.halt = open.halt.take().or(result.err());
+            if open.halt.is_none() {
+                next = children.pop();
+                open.held[thread] = next.as_ref().map(|child| child.0);
+                children.drain(..).for_each(|child| open.push(child, self.plan.best_first));
+                if let Some(least) = open.least_bound() {
+                    self.ledger.raise(least);
+                }
+            }
+            if self.plan.threads > 1 {
+                self.changed.notify_all();
+            }
+        }
+        let mut open = self.lock();
+        open.stack.extend(next);
+        open.held[thread] = None;
+        false
+    }
+
+    fn take(&self, thread: usize) -> Option<(f64, N)> {
+        let mut open = self.lock();
+        while open.halt.is_none() {
+            if let Some(next) = open.stack.pop().or_else(|| Some(open.by_bound.pop_first()?.1)) {
+                open.held[thread] = Some(next.0);
+                return Some(next);
+            }
+            if open.held.iter().all(Option::is_none) {
+                break;
+            }
+            open = self.changed.wait(open).unwrap_or_else(PoisonError::into_inner);
+        }
+        None
+    }
+}
+
+impl<N> Open<N> {
+    fn push(&mut self, child: (f64, N), best_first: usize) {
+        if self.by_bound.len() >= best_first {
+            return self.stack.push(child);
+        }
+        // These bits sort like the number, and the newest of equal bounds comes first.
+        let bits = child.0.to_bits() as i64;
+        self.pushed += 1;
+        self.by_bound
+            .insert((if bits < 0 { bits ^ i64::MAX } else { bits }, usize::MAX - self.pushed), child);
+    }
+
+    fn least_bound(&self) -> Option<f64> {
+        let waiting = self.stack.iter().chain(self.by_bound.values().next()).map(|node| node.0);
+        waiting.chain(self.held.iter().flatten().copied()).reduce(f64::min)
+    }
+}

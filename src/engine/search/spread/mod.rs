@@ -1,0 +1,210 @@
+//! `spread`: can some placement serve everyone within a limit? That is a cover, first of a few witnesses.
+//! If they cannot be covered the answer is no. If they can, the points that the cover misses join them.
+
+mod witnesses;
+
+use super::bisect::{self, Answer, Effort};
+use super::bits::Bits;
+use super::cover::{self, Matrix};
+use super::coverage::{Coverage, Covering, Runs};
+use super::domain::Domain;
+use super::lagrange;
+use crate::engine::{Halt, Ledger, Means, Run};
+use crate::form::{NONE, Near, Rules, Scratch, Service, Unserved, Worst, ZEROS};
+use witnesses::Witnesses;
+
+struct Spread<'a> {
+    worst: &'a Worst<'a>,
+    rules: &'a Rules,
+    root: &'a Domain,
+    ledger: &'a Ledger,
+    means: Means,
+    witnesses: Witnesses<'a>,
+    /// The free sites that no row or spacing tells apart, of which one can stand in for another.
+    interchangeable: Vec<bool>,
+    last_cover: Vec<u32>,
+    scratch: Scratch,
+    nearest: Vec<Near>,
+}
+
+pub fn solve(worst: &Worst, rules: &Rules, root: &Domain, ledger: &Ledger, means: Means) -> Run {
+    let mut interchangeable: Vec<bool> =
+        (0..rules.site_count as u32).map(|site| root.is_free(site) && rules.spacing.is_none()).collect();
+    rules.rows.iter().flat_map(|row| &row.terms).for_each(|term| interchangeable[term.0 as usize] = false);
+    let (last_cover, scratch, nearest) = Default::default();
+    let witnesses = Witnesses::new(worst);
+    let mut spread = Spread {
+        worst,
+        rules,
+        root,
+        ledger,
+        means,
+        witnesses,
+        interchangeable,
+        last_cover,
+        scratch,
+        nearest,
+    };
+    ledger.raise(0.0);
+    spread.start()?;
+    if ledger.sites().is_none() && spread.decide(f64::MAX, Effort::Full)? != Answer::Yes {
+        return Ok(());
+    }
+    bisect::close_gap(ledger, ledger.cost() * 0.4, |limit, effort| spread.decide(limit, effort))
+}
+
+/// Any placement that serves every point, or `None` as a proof that there is none.
+pub fn any_placement(
+    service: &Service,
+    rules: &Rules,
+    root: &Domain,
+    ledger: &Ledger,
+    means: Means,
+) -> Run<Option<Vec<u32>>> {
+    let own = ledger.child(true, f64::INFINITY).content_with_any();
+    let run = solve(&Worst { service: service.clone(), factor: &ZEROS }, rules, root, &own, means);
+    Ok(own.verdict(run)?.map(|(_, placement)| placement.sites))
+}
+
+impl Spread<'_> {
+    /// Again and again gives the worst-served point its nearest site. Those points become the first witnesses.
+    fn start(&mut self) -> Run {
+        let (worst, service) = (self.worst, &self.worst.service);
+        let (mut domain, mut found, mut points) = (self.root.clone(), Vec::new(), Vec::new());
+        service.nearest(domain.chosen(), &mut self.scratch, &mut self.nearest);
+        let mut distances: Vec<f64> = self.nearest.iter().map(|near| near.distance).collect();
+        loop {
+            self.ledger.poll()?;
+            let (mut point, mut cost, mut farthest) = (0, 0.0, 0.0);
+            for (other, &distance) in distances.iter().enumerate() {
+                if worst.point_cost(other, distance) > cost {
+                    (point, cost) = (other, worst.point_cost(other, distance));
+                }
+                farthest = if distance > farthest { distance } else { farthest };
+            }
+            if cost == 0.0 {
+                break;
+            }
+            points.push(point);
+            // A site on the point itself spares a search.
+            let closest =
+                [0.0, distances[point]].into_iter().filter(|_| domain.free_count() > 0).find_map(|limit| {
+                    service.sites_near(point as u32, limit, &mut self.scratch, &mut found);
+                    let nearer = found
+                        .iter()
+                        .filter(|near| domain.is_free(near.row) && near.distance < distances[point]);
+                    nearer.min_by(|a, b| a.distance.total_cmp(&b.distance)).map(|near| near.row)
+                });
+            let mut trial = domain.clone();
+            let Some(site) = closest.filter(|&site| {
+                trial.choose(self.rules, site).and_then(|()| trial.propagate(self.rules)).is_some()
+            }) else {
+                break;
+            };
+            domain = trial;
+            service.points_near(site, farthest, &mut self.scratch, &mut found);
+            found.iter().for_each(|near| {
+                distances[near.row as usize] = distances[near.row as usize].min(near.distance)
+            });
+        }
+        if let Some(sites) = domain.completed(self.rules, &domain.free().collect::<Vec<_>>(), 0) {
+            self.ledger.offer_sites(worst.cost(&sites, &mut self.scratch), &sites);
+        }
+        if service.point_count <= 0.0_f64 as usize * points.len() {
+            points = (0..service.point_count).collect();
+        }
+        points.into_iter().try_for_each(|point| self.add_witness(point))
+    }
+
+    fn add_witness(&mut self, point: usize) -> Run {
+        self.ledger.poll()?;
+        self.witnesses.add(point, self.ledger.cost(), &mut self.scratch);
+        self.means.afford(self.witnesses.bytes(), "the distances from the hardest demand points")
+    }
+
+    fn decide(&mut self, limit: f64, effort: Effort) -> Run<Answer> {
+        loop {
+            self.witnesses.mark(limit);
+            let sites = match self.cover_witnesses(effort) {
+                Ok(Some(sites)) => sites,
+                Ok(None) => return Ok(Answer::No(self.witnesses.next_cost(limit))),
+                Err(Halt::Declined(_)) if effort == Effort::Quick => return Ok(Answer::Unsure),
+                Err(halt) => return Err(halt),
+            };
+            self.worst.service.nearest(&sites, &mut self.scratch, &mut self.nearest);
+            // The worst point of each site, and one of those that no site serves.
+            let mut missed = vec![(limit, NONE); sites.len() + 1];
+            let mut cost = 0.0;
+            for (point, near) in self.nearest.iter().enumerate() {
+                let own = self.worst.point_cost(point, near.distance);
+                cost = if own > cost { own } else { cost };
+                if own > limit {
+                    let slot = &mut missed[(near.row as usize).min(sites.len())];
+                    *slot = if own > slot.0 { (own, point as u32) } else { *slot };
+                }
+            }
+            self.ledger.offer_sites(cost, &sites);
+            self.last_cover = sites;
+            if cost <= limit {
+                return Ok(Answer::Yes);
+            }
+            let known = self.witnesses.len();
+            missed
+                .iter()
+                .filter(|(_, point)| *point != NONE)
+                .try_for_each(|&(_, point)| self.add_witness(point as usize))?;
+            if self.witnesses.len() == known {
+                // A path summed from its other end can differ in the last digit. The placement is within that of the limit.
+                return Ok(if self.ledger.prunes(limit) || effort == Effort::Full {
+                    Answer::Yes
+                } else {
+                    Answer::Unsure
+                });
+            }
+        }
+    }
+
+    /// A placement that serves the witnesses as marked, or `None` as a proof that there is none.
+    fn cover_witnesses(&mut self, effort: Effort) -> Run<Option<Vec<u32>>> {
+        let useful = self.witnesses.undominated(&self.interchangeable);
+        if self.rules.are_plain() {
+            let (witnesses, fixed) = (&self.witnesses, self.root.chosen());
+            let sites = [fixed, &useful].concat();
+            let rows_of = |column: usize| witnesses.served_by(sites[column]).members();
+            let mut matrix = Matrix::new(witnesses.len(), sites.clone(), vec![1.0; sites.len()], rows_of)
+                .without_dominated_columns();
+            (0..fixed.len()).for_each(|column| matrix.take(column));
+            let mut start: Vec<u32> = self.last_cover.iter().map(|&site| witnesses.stand_in(site)).collect();
+            start.sort_unstable();
+            let own = self.ledger.child(true, self.rules.at_most as f64 + 1.0).content_with_any();
+            match own.verdict(cover::cheapest(matrix, &start, &own, effort, self.means.threads)) {
+                Err(Halt::Declined(_)) if effort == Effort::Full => {}
+                result => return Ok(result?.map(|(_, cover)| self.rules.padded(cover.sites))),
+            }
+        }
+        // A dominated site can give way to its better, or, if that is chosen too, to any site that makes up the count.
+        let spare = |site: &u32| self.interchangeable[*site as usize];
+        let mut kept =
+            [useful, self.root.free().filter(spare).take(2 * self.rules.at_least).collect()].concat();
+        kept.sort_unstable();
+        let mut rules = self.rules.clone();
+        rules
+            .forbidden
+            .extend(self.root.free().filter(|site| spare(site) && kept.binary_search(site).is_err()));
+        rules.forbidden.sort_unstable();
+        let (mut runs, mut served) = (Runs::default(), Vec::new());
+        for site in 0..rules.site_count as u32 {
+            served.clear();
+            if !spare(&site) || kept.binary_search(&site).is_ok() {
+                served.extend(self.witnesses.served_by(site).members().map(|row| row as u32));
+            }
+            runs.push(&served);
+        }
+        let weights = vec![1.0; self.witnesses.len()];
+        let covering = Covering { runs, weights, site_cost: &ZEROS, unserved: Unserved::Forbidden, times: 1 };
+        let own = self.ledger.child(true, f64::INFINITY).content_with_any();
+        let most_nodes = if effort == Effort::Quick { 30 } else { usize::MAX };
+        let run = lagrange::solve(Coverage::new(&covering, &rules), &rules, &own, self.means, most_nodes);
+        Ok(own.verdict(run)?.map(|(_, cover)| cover.sites))
+    }
+}

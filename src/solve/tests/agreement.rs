@@ -1,0 +1,153 @@
+//! The engines agree with enumeration and with each other.
+
+use super::random::{Shape, problem};
+use super::{SERVING, every_placement, seeds, solve_with};
+use crate::model::number::same;
+use crate::model::{Engine, Objective, Outcome, Place, Status};
+use crate::solve::{Options, Session, Watch, solve};
+
+fn assert_same_answer(found: &Outcome, known: &Outcome, context: &str) {
+    let values_agree = found.value.zip(known.value).is_none_or(|(found, known)| same(found, known));
+    let describe = |outcome: &Outcome| format!("{} {:?} {}", outcome.status, outcome.value, outcome.message);
+    let agreed = known.status.is_proof() && found.status == known.status && values_agree;
+    assert!(agreed, "{context}: {} against {}", describe(found), describe(known));
+}
+
+/// Solves problems of `shape` with each of `engines`, the first being the oracle.
+fn agree(shape: Shape, count: u64, engines: &[Engine]) {
+    let mut feasible = 0;
+    for seed in seeds(count) {
+        let problem = problem(seed, shape);
+        let known = solve_with(engines[0], &problem);
+        feasible += u64::from(known.status == Status::Optimal);
+        for &engine in &engines[1..] {
+            assert_same_answer(
+                &solve_with(engine, &problem),
+                &known,
+                &format!("{} {seed} by {engine}", shape.objective),
+            );
+        }
+    }
+    assert!(
+        feasible * 5 >= seeds(count).end,
+        "too few {} problems have a placement: {feasible}",
+        shape.objective
+    );
+}
+
+const ALL: [Engine; 4] = [Engine::Brute, Engine::Search, Engine::Ilp, Engine::Auto];
+
+#[test]
+fn on_small_problems() {
+    Objective::ALL.into_iter().for_each(|objective| agree(Shape::small(objective), 1000, &ALL));
+}
+
+#[test]
+fn on_small_grids_of_go_stones() {
+    agree(Shape { size: 30, most_sites: 14, most_placed: 6, ..Shape::small(Objective::Capture) }, 2000, &ALL);
+}
+
+#[test]
+fn under_rules() {
+    Objective::ALL
+        .into_iter()
+        .for_each(|objective| agree(Shape { most_rules: 3, ..Shape::small(objective) }, 600, &ALL));
+}
+
+#[test]
+fn under_capacities() {
+    for (objective, most_rules) in SERVING.into_iter().flat_map(|objective| [(objective, 0), (objective, 2)])
+    {
+        let shape =
+            Shape { size: 12, most_sites: 6, most_placed: 3, most_rules, capacities: true, objective };
+        agree(shape, 200, &ALL);
+    }
+}
+
+#[test]
+fn brute_force_matches_the_checker_alone() {
+    for (objective, seed) in
+        Objective::ALL.into_iter().flat_map(|objective| seeds(300).map(move |seed| (objective, seed)))
+    {
+        let problem = problem(seed, Shape { most_rules: seed as usize % 3, ..Shape::small(objective) });
+        let (found, best) =
+            (solve_with(Engine::Brute, &problem).value, every_placement(&problem).first().map(|best| best.0));
+        assert!(
+            found == best || found.zip(best).is_some_and(|(a, b)| same(a, b)),
+            "{objective} {seed}: {found:?} {best:?}"
+        );
+    }
+}
+
+/// Large enough for capped tables, boxes of points, fixing by reduced cost, and branching.
+#[test]
+fn on_problems_that_need_bounds() {
+    for (objective, most_rules) in
+        Objective::ALL.into_iter().flat_map(|objective| [(objective, 0), (objective, 3)])
+    {
+        let size = if objective == Objective::SetCover { 40 } else { 260 };
+        let shape = Shape { size, most_sites: 22, most_placed: 4, most_rules, capacities: false, objective };
+        agree(shape, 40, &[Engine::Brute, Engine::Search]);
+    }
+}
+
+/// Too large to enumerate, so that the search splits components and branches deeply.
+#[test]
+fn on_problems_beyond_enumeration() {
+    let large = |objective, size, most_placed| Shape {
+        size,
+        most_sites: size,
+        most_placed,
+        ..Shape::small(objective)
+    };
+    for (shape, count) in [
+        (large(Objective::Capture, 130, 24), 100),
+        (large(Objective::SetCover, 150, 150), 100),
+        (large(Objective::Spread, 90, 14), 40),
+        (large(Objective::MaxCover, 70, 10), 40),
+        (large(Objective::Median, 50, 12), 40),
+        (large(Objective::Contain, 70, 7), 60),
+        (large(Objective::Disperse, 36, 8), 30),
+        (Shape { capacities: true, most_sites: 7, ..large(Objective::Median, 26, 4) }, 20),
+    ] {
+        agree(shape, count, &[Engine::Ilp, Engine::Search]);
+    }
+}
+
+#[test]
+fn threads_change_no_value_and_one_thread_repeats_its_placement() {
+    for (objective, seed) in
+        Objective::ALL.into_iter().flat_map(|objective| seeds(12).map(move |seed| (objective, seed)))
+    {
+        let most_placed = if objective == Objective::SetCover { 200 } else { 9 };
+        let problem =
+            problem(seed, Shape { size: 130, most_sites: 130, most_placed, ..Shape::small(objective) });
+        let alone = solve(&problem, &Options::default());
+        assert_same_answer(
+            &solve(&problem, &Options::default().threads(3)),
+            &alone,
+            &format!("{objective} {seed}"),
+        );
+        assert_eq!(solve(&problem, &Options::default()).placement, alone.placement);
+    }
+}
+
+#[test]
+fn earlier_answers_of_a_sweep_change_no_value() {
+    for (objective, seed) in
+        Objective::ALL.into_iter().flat_map(|objective| seeds(60).map(move |seed| (objective, seed)))
+    {
+        let mut problem = problem(seed, Shape { most_rules: seed as usize % 2, ..Shape::small(objective) });
+        let engine = [Engine::Search, Engine::Ilp][seed as usize / 2 % 2];
+        let mut session = Session::default();
+        for (count, radius) in [(2, 6.0), (3, 6.0), (5, 9.0), (4, 9.0), (4, 4.5), (2, 4.5)] {
+            (problem.place, problem.radius) = (Place::exactly(count), problem.radius.and(Some(radius)));
+            let swept = session.solve(&problem, &Options::default().engine(engine), &Watch::default());
+            assert_same_answer(
+                &swept,
+                &solve_with(Engine::Brute, &problem),
+                &format!("{objective} {seed} {count}"),
+            );
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Seeded random problems of every objective, on every space, under random rules.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+
+use crate::model::{
+    Column, Demand, Graph, Grid, Instance, Matrix, Metric, Objective, Place, Points, Problem, Roles,
+    Rounding, Rule, Sites, Space,
+};
+
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub objective: Objective,
+    /// About how many locations there are.
+    pub size: usize,
+    pub most_sites: usize,
+    pub most_placed: usize,
+    pub most_rules: usize,
+    pub capacities: bool,
+}
+
+impl Shape {
+    pub fn small(objective: Objective) -> Self {
+        Self { objective, size: 14, most_sites: 9, most_placed: 4, most_rules: 0, capacities: false }
+    }
+}
+
+/// Small whole numbers, which tie often; or tenths; or, rarely, numbers nine orders apart.
+fn column(random: &mut Rng, rows: usize, least: u32) -> Column {
+    let style = random.u32(0..12);
+    let mut number = || match style {
+        0..3 => f64::from(random.u32(least..60)) / 10.0,
+        3 if random.u32(0..4) == 0 => 1e9,
+        _ => f64::from(random.u32(least..8)),
+    };
+    if style > 7 { Column::Same(1.0) } else { Column::Each((0..rows).map(|_| number()).collect()) }
+}
+
+fn ids(count: usize) -> Vec<String> {
+    (0..count).map(|at| format!("n{at}")).collect()
+}
+
+fn some_of(random: &mut Rng, from: &[u32], count: usize) -> Vec<u32> {
+    let mut picked = from.to_vec();
+    random.shuffle(&mut picked);
+    picked.truncate(count);
+    picked
+}
+
+/// A space, with the locations that may be sites and those that may be demand.
+fn space(random: &mut Rng, shape: Shape) -> (Space, Vec<u32>, Vec<u32>) {
+    let count = random.usize(shape.size / 2..=shape.size).max(2);
+    let all: Vec<u32> = (0..count as u32).collect();
+    let tenths = if random.u32(0..4) == 0 { 10.0 } else { 1.0 };
+    let kinds = match shape.objective {
+        Objective::Capture => 1,
+        Objective::Contain => 2,
+        Objective::Disperse => 3,
+        _ => 4,
+    };
+    let length = |random: &mut Rng, most: f64| (random.f64() * most * tenths).round() / tenths;
+    match random.u32(0..kinds) {
+        0 => {
+            let columns = random.usize(count.isqrt().div_ceil(2)..=count.isqrt() + 1);
+            let (walls, enemies, lattice) = (random.f64() * 0.3, 0.3 + random.f64() * 0.3, random.bool());
+            let cell = |at: usize| match (shape.objective, random.f64()) {
+                (Objective::Capture, draw) if draw < walls => Roles::OWN,
+                (Objective::Capture, _) if lattice && (at / columns + at % columns).is_multiple_of(2) => {
+                    Roles::ENEMY
+                }
+                (Objective::Capture, draw) if !lattice && draw > 1.0 - enemies => Roles::ENEMY,
+                (_, draw) if draw < walls => Roles::WALL,
+                _ => Roles::OPEN,
+            };
+            let cells: Vec<Roles> = (0..count.next_multiple_of(columns)).map(cell).collect();
+            let open: Vec<u32> =
+                (0..).zip(&cells).filter(|(_, cell)| cell.is_empty_point()).map(|(at, _)| at).collect();
+            let diagonal = random.u32(0..4) == 0;
+            (Space::Grid(Grid { rows: cells.len() / columns, columns, cells, diagonal }), open.clone(), open)
+        }
+        1 => {
+            let edge =
+                |at: usize| (at as u32 % count as u32, random.u32(0..count as u32), length(random, 6.0));
+            let edges = (0..count * 3 / 2 + count / 3).map(edge).collect();
+            (
+                Space::Graph(Graph { ids: ids(count), edges, directed: random.u32(0..4) == 0 }),
+                all.clone(),
+                all,
+            )
+        }
+        2 => {
+            let metric = [Metric::Euclidean, Metric::Euclidean, Metric::Manhattan, Metric::Haversine]
+                [random.usize(0..4)];
+            let rounding =
+                [Rounding::None, Rounding::Nearest, Rounding::Down, Rounding::Up][random.usize(0..4)];
+            let (side, unit) =
+                (3.0 * (count as f64).sqrt(), if metric == Metric::Haversine { 1e-5 } else { 1.0 });
+            let coordinates =
+                all.iter().map(|_| [length(random, side) * unit, length(random, side) * unit]).collect();
+            (Space::Points(Points { ids: ids(count), coordinates, metric, rounding }), all.clone(), all)
+        }
+        _ => {
+            let (sites, demand) = all.split_at(count.div_ceil(2));
+            let mut pairs: Vec<_> =
+                sites.iter().flat_map(|&site| demand.iter().map(move |&point| (site, point, 0.0))).collect();
+            pairs.retain_mut(|pair| (pair.2 = length(random, 14.0), random.u32(0..8) > 0).1);
+            (Space::Matrix(Matrix { ids: ids(count), pairs }), sites.to_vec(), demand.to_vec())
+        }
+    }
+}
+
+fn rule(random: &mut Rng, instance: &Instance) -> Rule {
+    let all: Vec<u32> = (0..instance.sites.len() as u32).collect();
+    let count = random.usize(1..=all.len().div_ceil(2));
+    let listed = some_of(random, &all, count);
+    let (at_least, at_most) = match random.u32(0..3) {
+        0 => (Some(random.usize(1..3)), None),
+        1 => (None, Some(random.usize(0..3))),
+        _ => (Some(1), Some(random.usize(1..3))),
+    };
+    match random.u32(0..7) {
+        0 => Rule::Require(listed[..count.min(2)].to_vec()),
+        1 => Rule::Forbid(listed),
+        2 => Rule::Budget(f64::from(random.u32(2..24)) / 2.0),
+        3 if !matches!(instance.space, Space::Matrix(_)) => Rule::Spacing(f64::from(random.u32(2..9)) / 2.0),
+        4 => Rule::IfThen { condition: listed[0], consequence: all[random.usize(..all.len())] },
+        5 => {
+            let step = if random.bool() { 1.0 } else { 0.1 };
+            let terms = listed.iter().map(|&site| (site, f64::from(random.i32(-3..5)) * step)).collect();
+            let scaled = |limit: Option<usize>| limit.map(|limit| limit as f64 * step);
+            Rule::Sum { terms, at_least: scaled(at_least), at_most: scaled(at_most) }
+        }
+        _ => Rule::Among { sites: listed, at_least, at_most },
+    }
+}
+
+pub fn problem(seed: u64, shape: Shape) -> Problem {
+    let (random, objective) = (&mut Rng::with_seed(seed), shape.objective);
+    let (space, mut candidates, clients) = space(random, shape);
+    let source_count =
+        if objective == Objective::Contain { random.usize(1..=2 + shape.size / 30) } else { 0 };
+    let sources = some_of(random, &candidates, source_count);
+    candidates.retain(|location| !sources.contains(location));
+    let mut sites = Sites::at(some_of(random, &candidates, shape.most_sites));
+    let client_count =
+        if shape.capacities { shape.size / 2 } else { random.usize(shape.size * 2 / 3..=shape.size * 2) };
+    let mut demand = Demand::at(some_of(random, &clients, client_count));
+    (sites.cost, demand.weight) = (column(random, sites.len(), 0), column(random, demand.len(), 0));
+    let radii =
+        |random: &mut Rng, rows| Column::Each((0..rows).map(|_| f64::from(random.u32(2..14))).collect());
+    match random.u32(0..12) {
+        0 => sites.radius = radii(random, sites.len()),
+        1 => demand.radius = radii(random, demand.len()),
+        _ => {}
+    }
+    let placed = random.usize(if objective == Objective::Disperse { 2 } else { 1 }..=shape.most_placed);
+    let mut rules = Vec::new();
+    if shape.capacities {
+        demand.load = column(random, demand.len(), 1);
+        let fair = (0..demand.len()).map(|point| demand.load.get(point)).sum::<f64>() / placed as f64;
+        let capacity = |random: &mut Rng| (fair * (0.8 + random.f64())).ceil();
+        rules.push(Rule::Capacity(capacity(random)));
+        let own = |_| if random.bool() { capacity(random) } else { f64::INFINITY };
+        sites.capacity = Column::Each((0..sites.len()).map(own).collect());
+    }
+    let instance = Instance { space, sites, demand, sources };
+    let rule_count =
+        if instance.sites.len() > 0 { random.usize(shape.most_rules.min(1)..=shape.most_rules) } else { 0 };
+    rules.extend((0..rule_count).map(|_| rule(random, &instance)));
+    let fewest = Place::unstated(objective).at_least;
+    let place = match random.u32(0..4) {
+        0 => Place { at_least: random.usize(fewest..=placed), at_most: Some(placed) },
+        _ if objective == Objective::SetCover => Place { at_least: 0, at_most: Some(shape.most_placed) },
+        _ => Place::exactly(placed),
+    };
+    let mut problem = Problem { rules, ..Problem::plain(objective, Arc::new(instance), place) };
+    let covers = matches!(objective, Objective::MaxCover | Objective::SetCover);
+    if covers || (objective.serves_demand() && random.u32(0..4) == 0) {
+        let most = if objective == Objective::MaxCover { 12 } else { 24 };
+        problem.radius = Some(f64::from(random.u32(most / 4..most)) / 2.0);
+    }
+    problem.times = if covers && !shape.capacities && random.u32(0..5) == 0 { 2 } else { 1 };
+    problem.share = (objective == Objective::SetCover && random.u32(0..3) == 0)
+        .then(|| f64::from(random.u32(3..=10)) / 10.0);
+    problem.weighted = objective == Objective::Spread && random.u32(0..3) == 0;
+    problem.opening_costs = objective == Objective::Median && random.u32(0..3) == 0;
+    problem
+}

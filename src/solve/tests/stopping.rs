@@ -1,0 +1,79 @@
+//! A run stopped at any poll says nothing untrue.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use super::random::{Shape, problem};
+use super::{SERVING, seeds, solve_with};
+use crate::engine::Clock;
+use crate::model::number::{at_most, same};
+use crate::model::{Engine, Objective, Status};
+use crate::solve::attempt::value_of;
+use crate::solve::{Options, Session, Watch};
+
+/// Stops a run after each number of polls that `next` gives, until one ends by itself. Returns how many it stopped.
+fn stop_everywhere(shape: Shape, seed: u64, engine: Engine, next: fn(i64) -> i64) -> usize {
+    let problem = problem(seed, shape);
+    let truth = solve_with(Engine::Search, &problem);
+    let cost = |value: f64| value_of(shape.objective, value);
+    let optimum = truth.value.map_or(f64::INFINITY, cost);
+    for (stopped, polls) in std::iter::successors(Some(0), |&polls| Some(next(polls))).enumerate() {
+        let left = Arc::new(AtomicI64::new(polls));
+        let clock = Clock { polls_left: Some(Arc::clone(&left)), ..Clock::default() };
+        let outcome = Session::default().solve_by(
+            clock,
+            &problem,
+            &Options::default().engine(engine),
+            &Watch::default(),
+        );
+        let context = format!("{} {seed} by {engine} at poll {polls}: {outcome:?}", shape.objective);
+        assert!(outcome.bound.is_none_or(|bound| at_most(cost(bound), optimum)), "{context}");
+        assert!(outcome.value.is_none_or(|value| at_most(optimum, cost(value))), "{context}");
+        match outcome.status {
+            Status::Optimal => {
+                assert!(outcome.value.is_some_and(|value| same(cost(value), optimum)), "{context}")
+            }
+            Status::Infeasible => assert_eq!(truth.status, Status::Infeasible, "{context}"),
+            Status::Feasible => assert!(outcome.placement.is_some() && outcome.bound.is_some(), "{context}"),
+            Status::Unknown => assert!(outcome.placement.is_none(), "{context}"),
+            Status::Error => panic!("{context}"),
+        }
+        if left.load(Ordering::Relaxed) >= 0 {
+            assert!(outcome.status.is_proof(), "{context}");
+            return stopped;
+        }
+    }
+    unreachable!("the polls never run out")
+}
+
+#[test]
+fn at_every_poll_of_every_engine() {
+    let plain = Objective::ALL.map(|objective| Shape { most_sites: 7, ..Shape::small(objective) });
+    let ruled = plain.map(|shape| Shape { most_rules: 2, ..shape });
+    let packed = SERVING.map(|objective| Shape {
+        size: 8,
+        most_sites: 4,
+        most_placed: 2,
+        capacities: true,
+        ..Shape::small(objective)
+    });
+    for shape in plain.into_iter().chain(ruled).chain(packed) {
+        for engine in Engine::ALL {
+            let stopped: usize =
+                seeds(12).map(|seed| stop_everywhere(shape, seed, engine, |polls| polls + 1)).sum();
+            assert!(stopped > 0, "{engine} never polled on {}", shape.objective);
+        }
+    }
+}
+
+#[test]
+fn deep_in_larger_searches() {
+    for objective in Objective::ALL {
+        let most_placed = if objective == Objective::SetCover { 100 } else { 9 };
+        let shape = Shape { size: 100, most_sites: 100, most_placed, ..Shape::small(objective) };
+        let stopped: usize = seeds(10)
+            .map(|seed| stop_everywhere(shape, seed, Engine::Search, |polls| polls + 1 + polls / 4))
+            .sum();
+        assert!(stopped > 10, "too few stops on {objective}");
+    }
+}
