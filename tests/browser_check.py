@@ -62,7 +62,8 @@ def check_table(browser: Browser, binary: str, work: Path) -> None:
         (corridors / f"corridor-{length}.yaml").write_text(text)
     (corridors / "misspelt.yaml").write_text("objective: spraed\n")
     (corridors / "hostile.yaml").write_text(
-        f"name: '{HOSTILE}'\nobjective: median\nplace: 1\nexpect: 9\ngraph: {{edges: [['{HOSTILE}', b], ['{HOSTILE}', c]]}}\n"
+        f"name: '{HOSTILE}'\nobjective: median\nplace: 1\nexpect: 9\n"
+        f"graph: {{edges: [['{HOSTILE}', b], ['{HOSTILE}', c]]}}\n"
     )
     with opened(browser, make_report(binary, work / "table", "solve", corridors, status=1)) as page:
         assert page.locator("#attention .badge").all_inner_texts() == ["error", "missed expectation"]
@@ -106,7 +107,9 @@ def main() -> None:
     chromium = shutil.which("chromium") or sys.exit("chromium is not on PATH")
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     with tempfile.TemporaryDirectory() as work, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS, chromium_sandbox=not is_root)
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=FLAGS, chromium_sandbox=not is_root
+        )
         check_table(browser, binary, Path(work))
         check_drawings(browser, binary, Path(work))
         browser.close()

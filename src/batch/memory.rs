@@ -60,9 +60,11 @@ pub fn parse_size(text: &str) -> Result<usize, String> {
     }
 }
 
-pub fn show_size(bytes: usize) -> String {
-    let (unit, name) = if bytes >= GIGABYTE { (GIGABYTE, "GB") } else { (MEGABYTE, "MB") };
-    format!("{} {name}", rounded(bytes as f64 / unit as f64, 3))
+/// The message of a problem that would pass `limit`.
+pub fn exceeded(file: &str, limit: usize) -> String {
+    let (unit, name) = if limit >= GIGABYTE { (GIGABYTE, "GB") } else { (MEGABYTE, "MB") };
+    let limit = rounded(limit as f64 / unit as f64, 3);
+    format!("{file} needs more than the memory limit of {limit} {name}; see --memory-limit")
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 //! worker processes, and saves each answer as it comes.
 
 mod describe;
+mod driver;
 mod find;
 mod fingerprint;
 mod journal;
@@ -17,6 +18,8 @@ pub(crate) mod worker;
 pub(crate) use find::{Source, find};
 pub(crate) use pool::{Activity, Progress};
 pub(crate) use protocol::{WORKER_FLAG, worker_deadline};
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::report::record::{Run, Settings, Shard};
 use crate::report::{FileError, Folder, Report};
@@ -72,4 +75,8 @@ pub(crate) fn run(plan: Plan, folder: &Folder, observe: impl FnMut(Progress)) ->
     let (mut report, failure) = journal.finish(run);
     report.notes = notes;
     Ok(Ended { report, reused, failure, signal: signals.received() })
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

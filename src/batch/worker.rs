@@ -7,8 +7,8 @@ use std::sync::Mutex;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::lock;
 use super::memory::{Allocator, engines_share};
-use super::pool::lock;
 use super::protocol::{Brief, Cut, Reply, Request, WORKER_GRACE, worker_deadline};
 use super::signals::Signals;
 use super::{describe, fingerprint};

@@ -12,7 +12,9 @@
   const everyRow = cells.map((_, row) => row);
   const get = (row, column) => cells[row][columns.indexOf(column)];
   const valuesOf = (column) => [...new Set(everyRow.map((row) => get(row, column)))].filter((v) => v !== null);
-  const shownColumns = columns.filter((column) => everyRow.some((row) => get(row, column) !== null));
+  const isTelling = (column) =>
+    column === "engine" ? valuesOf(column).length > 1 : everyRow.some((row) => get(row, column) !== null);
+  const shownColumns = columns.filter(isTelling);
   const cardTexts = byId("card-texts").textContent;
   const cardSpans = new Map();
   for (let start = 1, end; (end = cardTexts.indexOf("\n", start)) > 0; start = end + 1) {

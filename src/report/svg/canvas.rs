@@ -183,7 +183,7 @@ impl Canvas {
             }
             self.mark(mark, (left + 8.0, self.top - 7.0), 6.5);
             self.text((left + 21.0, self.top - 2.5), "", &meaning);
-            left += width + 14.0;
+            left += width + 16.0;
         }
         for note in std::mem::take(&mut self.notes) {
             self.top += 20.0;
@@ -193,7 +193,7 @@ impl Canvas {
         format!(
             "{SIGNATURE}xmlns=\"http://www.w3.org/2000/svg\" width=\"{WIDTH}\" viewBox=\"0 0 {WIDTH} {height}\" \
              role=\"img\" aria-label=\"{label}\" font-family=\"system-ui,sans-serif\" font-size=\"13\" fill=\"{ink}\">\
-             <rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>{}</svg>\n",
+             <rect width=\"{WIDTH}\" height=\"{height}\" fill=\"#fff\"/>{}</svg>\n",
             self.body
         )
     }

@@ -21,7 +21,7 @@ const TERRAIN: [(u8, &str, &str); 7] = [
     (cell::LEFT_OUT, "#f3b88f", "left out"),
     (cell::OWN, "#52606d", "own stone"),
     (cell::ENEMY, colour::WHITE, "enemy stone"),
-    (cell::WALL, "#232b33", "wall"),
+    (cell::WALL, "#323c47", "wall"),
 ];
 const MOST_SOURCE_MARKS: usize = 200;
 
@@ -41,7 +41,7 @@ pub fn draw(canvas: &mut Canvas, grid: &GridDrawing, objective: Option<Objective
         canvas.explain(chosen.0, chosen.1);
     }
     if !grid.candidates.is_empty() {
-        canvas.explain(candidate, "other candidate");
+        canvas.explain(candidate, "unused site");
     }
 
     frame.fill(canvas, FLOOR, None);

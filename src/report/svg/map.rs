@@ -57,12 +57,7 @@ pub fn draw(canvas: &mut Canvas, map: &MapDrawing, sites: &[String], unit: Optio
 
     let crowded = map.candidates.len() > 60;
     let layers = [
-        (
-            Mark::Disc("none", colour::INK),
-            "other candidate",
-            &map.candidates,
-            if crowded { 2.5 } else { 5.0 },
-        ),
+        (Mark::Disc("none", colour::INK), "unused site", &map.candidates, if crowded { 2.5 } else { 5.0 }),
         (Mark::Ringed(colour::BLUE, colour::WHITE), "source", &map.sources, 8.0),
     ];
     for (mark, meaning, spots, radius) in layers.into_iter().filter(|layer| !layer.2.is_empty()) {
@@ -102,7 +97,11 @@ fn draw_demand(canvas: &mut Canvas, map: &MapDrawing, at: impl Fn(Spot) -> (f64,
     for &(spot, percent, fate) in &map.demand {
         let (mark, meaning) = mark_of(fate);
         let size = if weighted { 0.4 + 0.06 * f64::from(percent).sqrt() } else { 1.0 };
-        canvas.mark(mark, at(spot), (largest * size).max(if fate == Fate::LeftOut { 3.0 } else { 1.6 }));
+        canvas.mark(
+            mark,
+            at(spot),
+            (largest * size).max(if fate == Fate::LeftOut { largest.min(4.0) + 1.0 } else { 1.6 }),
+        );
         if !meanings.contains(&meaning) {
             meanings.push(meaning);
             canvas
