@@ -122,7 +122,10 @@ fn listed_row(context: &mut Context, node: &Node, number: usize, legend: &Legend
 
 /// Whether what follows a bare row on its line is more cells behind a `#`, and not a remark in words.
 fn is_cut_short(after: &str, legend: &Legend) -> bool {
-    let rest = after.lines().next().unwrap_or_default().trim_start().strip_prefix('#');
+    let rest = after
+        .trim_start_matches([' ', '\t'])
+        .strip_prefix('#')
+        .map(|rest| rest.lines().next().unwrap_or_default());
     let first_word = rest.map(|rest| rest.split_whitespace().next().unwrap_or_default());
     first_word
         .is_some_and(|word| word.chars().all(|symbol| symbol == '#' || legend.get(symbol) != Symbol::Unknown))

@@ -55,7 +55,7 @@ fn find_columns(context: &mut Context, sheet: &Sheet) -> (usize, Vec<usize>) {
     let is_words = |&column: &usize| {
         filled(column).count() > 1 && filled(column).all(|cell| Decimal::parse_either(cell).is_none())
     };
-    let used: Vec<usize> = (0..header.width).filter(is_used).collect();
+    let used: Vec<usize> = (0..header.width.min(header.filled_width() + 1)).filter(is_used).collect();
     let (words, mut sites): (Vec<usize>, Vec<usize>) = used.iter().copied().partition(is_words);
     let leftmost = used.first().copied().unwrap_or(0);
     let is_headed_as_ids =
@@ -84,8 +84,23 @@ fn find_columns(context: &mut Context, sheet: &Sheet) -> (usize, Vec<usize>) {
     (ids, sites)
 }
 
+/// A row that was cut off must not pass for one with no way to the last sites.
+fn refuse_short_rows(context: &mut Context, sheet: &Sheet) -> Option<()> {
+    let (width, errors_before) = (sheet.header().filled_width(), context.error_count());
+    for row in sheet.body().filter(|row| row.width < width) {
+        let counts = format!("the row has {}, but the header has {width}", counted(row.width, "cell"));
+        sheet.error(
+            context,
+            row,
+            format!("{counts}; leave a cell empty or write `inf` where there is no way"),
+        );
+    }
+    (context.error_count() == errors_before).then_some(())
+}
+
 pub fn read(context: &mut Context, sheet: &Sheet) -> Option<Distances> {
     let header = sheet.header();
+    refuse_short_rows(context, sheet)?;
     let (id_column, columns) = find_columns(context, sheet);
     let width = header.filled_width().max(id_column + 1);
     sheet.refuse_total_row(context, id_column);
@@ -121,14 +136,7 @@ pub fn read(context: &mut Context, sheet: &Sheet) -> Option<Distances> {
     for row in sheet.body() {
         let point = matrix.ids.len() as u32;
         add(context, &mut matrix, row, row.cell(id_column), "demand point");
-        if row.width < width {
-            let counts = format!("the row has {}, but the header has {width}", counted(row.width, "cell"));
-            sheet.error(
-                context,
-                row,
-                format!("{counts}; leave a cell empty or write `inf` where there is no way"),
-            );
-        } else if sheet.fits(context, row, width) {
+        if sheet.fits(context, row, width) {
             for (site, &column) in (0..).zip(&columns) {
                 let distance = reader.read(context, row, column, "distance", Range::Unbounded);
                 if distance.is_finite() {
