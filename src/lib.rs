@@ -47,3 +47,8 @@ pub use cli::run_command_line;
 pub use input::{InputError, ProblemBuilder};
 pub use model::{Engine, Objective, Outcome, Problem, Status};
 pub use solve::{Options, Score, score, solve};
+
+/// Runs the example on the library page with the doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

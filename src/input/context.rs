@@ -18,8 +18,8 @@ pub struct Context<'a> {
     /// The text of the problem file.
     pub source: &'a str,
     pub warnings: Vec<String>,
-    /// How the files were understood, for `emplace check`.
-    pub notes: Vec<String>,
+    /// Each file with a fact about how it was understood, for `emplace check`.
+    pub notes: Vec<(String, String)>,
     pub data_files: Vec<PathBuf>,
     pub vocabulary: Vocabulary,
     /// A file whose code page was guessed, and which may be why two ids differ.
@@ -87,6 +87,10 @@ impl<'a> Context<'a> {
 
     pub fn warn(&mut self, file: &str, line: usize, cause: impl Display) {
         self.warnings.push(located(file, line, cause));
+    }
+
+    pub fn note(&mut self, file: &str, fact: impl Into<String>) {
+        self.notes.push((file.to_owned(), fact.into()));
     }
 
     pub fn error_count(&self) -> usize {

@@ -4,7 +4,7 @@ use super::Loaded;
 use super::error::counted;
 use super::space::points::{METRICS, ROUNDINGS};
 use crate::model::number::show;
-use crate::model::{Column, Metric, Objective, Problem, Roles, Rounding, Space, short_list};
+use crate::model::{Column, Metric, Objective, Place, Problem, Roles, Rounding, Rule, Space, short_list};
 
 /// A line for each fact about the input. Warnings are not among them.
 pub fn describe(loaded: &Loaded) -> String {
@@ -28,7 +28,8 @@ pub fn describe(loaded: &Loaded) -> String {
         facts.push(("sources", instance.sources.len().to_string()));
     }
     if problem.setting.place.is_none() {
-        facts.push(("place", problem.place.to_string()));
+        let is_free = problem.place == Place { at_least: 0, at_most: None };
+        facts.push(("place", if is_free { "any number".to_owned() } else { problem.place.to_string() }));
     }
     if let Some(radius) = problem.radius.filter(|_| problem.setting.radius.is_none()) {
         facts.push(("radius", show(radius)));
@@ -46,7 +47,12 @@ pub fn describe(loaded: &Loaded) -> String {
             facts.push((label, fields.join(", ")));
         }
     }
-    facts.extend(loaded.notes.iter().map(|note| ("file", note.clone())));
+    for notes in loaded.notes.chunk_by(|first, second| first.0 == second.0) {
+        facts.push((
+            "file",
+            notes.iter().fold(notes[0].0.clone(), |text, (_, fact)| format!("{text}\n{:13}{fact}", "")),
+        ));
+    }
     facts.iter().map(|(label, fact)| format!("{:<11}{fact}\n", format!("{label}:"))).collect()
 }
 
@@ -110,7 +116,7 @@ fn space(space: &Space) -> String {
 /// Each table or field that the input gives, and whether the problem uses it.
 fn given_fields(loaded: &Loaded, problem: &Problem) -> impl Iterator<Item = (&'static str, bool)> {
     let (sites, demand, objective) = (&problem.instance.sites, &problem.instance.demand, problem.objective);
-    let has_budget = problem.rules.iter().any(|rule| matches!(rule, crate::model::Rule::Budget(_)));
+    let has_budget = problem.rules.iter().any(|rule| matches!(rule, Rule::Budget(_)));
     let weighs = match objective {
         Objective::Spread => problem.weighted,
         Objective::SetCover => problem.share.is_some(),

@@ -70,7 +70,7 @@ impl<'a> DataFile<'a> {
             context
                 .error(columns, format!("`columns` is for CSV and GeoJSON, but {} is {format}", self.label));
         }
-        context.notes.push(format!("{}: {format}, {}", self.label, self.encoding));
+        context.note(&self.label, format!("{format}; {}", self.encoding));
     }
 }
 

@@ -49,8 +49,8 @@ pub struct Loaded {
     pub warnings: Vec<String>,
     /// Every other file that was read.
     pub data_files: Vec<PathBuf>,
-    /// How each data file was understood.
-    notes: Vec<String>,
+    /// Each data file with a fact about how it was understood.
+    notes: Vec<(String, String)>,
     lists_demand: bool,
 }
 

@@ -66,7 +66,7 @@ fn from_file(context: &mut Context, path: &Node, fields: &Fields) -> Option<Dist
         );
     }
     sheet.find_header_by_shape();
-    context.notes.push(format!("{}: wide layout, a row per demand point and a column per site", file.label));
+    context.note(&file.label, "wide layout, a row per demand point and a column per site");
     if stated.is_none() {
         context.accept(&file.label, wide::refuse_if_long(&sheet))?;
     }

@@ -173,7 +173,7 @@ impl Table {
             }
         }
         if readers.iter().any(NumberReader::uses_commas) {
-            context.notes.push(format!("{}: decimal commas", sheet.file));
+            context.note(&sheet.file, "decimal commas");
         }
     }
 
@@ -183,15 +183,15 @@ impl Table {
         let used = matched
             .iter()
             .map(|&(field, column)| format!("{} from {}", field.name, quote(header.cell(column))));
-        let mut note = format!("{}: {}", sheet.file, used.collect::<Vec<_>>().join(", "));
+        context.note(&sheet.file, used.collect::<Vec<_>>().join(", "));
         let is_spare = |&column: &usize| {
             !header.cell(column).is_empty() && matched.iter().all(|&(_, used)| used != column)
         };
         let spare: Vec<usize> = (0..header.width).filter(is_spare).collect();
         if !spare.is_empty() {
-            note += &format!("; passed over: {}", quote_all(spare.iter().map(|&column| header.cell(column))));
+            let headers = quote_all(spare.iter().map(|&column| header.cell(column)));
+            context.note(&sheet.file, format!("passed over: {headers}"));
         }
-        context.notes.push(note);
         let is_number = |text: &str| Decimal::parse_either(text).is_some();
         let numeric = spare.into_iter().find(|&column| {
             let mut cells =

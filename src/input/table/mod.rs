@@ -98,7 +98,7 @@ impl Table {
             matches!(&*file.extension, "geojson" | "json") || file.text.trim_start().starts_with('{');
         let sheet = if is_json {
             let sheet = context.accept(&file.label, geojson::sheet(file))?;
-            context.notes.push(format!("{}: GeoJSON, {}", file.label, file.encoding));
+            context.note(&file.label, format!("GeoJSON in {}", file.encoding));
             sheet
         } else {
             let wanted = columns::wanted_headers(file, fields);

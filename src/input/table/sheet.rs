@@ -93,7 +93,7 @@ impl Sheet {
         };
         let (header, rows) = (sheet.header().line, counted(sheet.body().len(), "row"));
         let layout = format!("separated by {delimiter}, header on line {header}, {rows}");
-        context.notes.push(format!("{}: CSV in {}, {layout}", file.label, file.encoding));
+        context.note(&file.label, format!("CSV in {}, {layout}", file.encoding));
         Some(sheet)
     }
 
