@@ -1,6 +1,6 @@
 //! From the paths on the command line to problem files.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::path::{Component, Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -84,7 +84,7 @@ fn source(path: &Path, root: &Path, fault: Option<String>) -> Source {
 /// Follows links to directories only after the real ones, so that a file goes by its own path where it can.
 fn walk(root: &Path, found: &mut Found) {
     let mut entered = HashSet::new();
-    let mut starts = std::collections::VecDeque::from([root.to_owned()]);
+    let mut starts = VecDeque::from([root.to_owned()]);
     while let Some(start) = starts.pop_front() {
         let mut is_new = |entry: &walkdir::DirEntry| {
             let is_directory = entry.depth() == 0 || entry.file_type().is_dir();

@@ -1,5 +1,6 @@
 //! A worker process, as the batch sees it.
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
@@ -37,7 +38,7 @@ pub fn spawn(brief: &Brief) -> io::Result<(Child, Link)> {
 }
 
 fn last_lines(errors: ChildStderr) -> String {
-    let mut kept = std::collections::VecDeque::new();
+    let mut kept = VecDeque::new();
     for line in BufReader::new(errors).split(b'\n').map_while(Result::ok) {
         let line = String::from_utf8_lossy(&line).trim().to_owned();
         if !line.is_empty() && !line.starts_with("note: ") {

@@ -38,7 +38,7 @@ impl Publishing {
             if self.json {
                 return report::write_json(report, out);
             }
-            terminal::print_report(report, written.is_ok().then_some(&self.out), out)
+            terminal::print_report(report, written.is_ok().then_some(self.out.as_path()), out)
         });
         let findings = report.findings();
         terminal::print_diagnostics(report, &findings);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::Path;
 
 use console::{Alignment, Style, measure_text_width, pad_str, style};
 
@@ -18,7 +18,7 @@ const MOST_DIAGNOSTICS: usize = 20;
 const MOST_LETTERS: usize = 120;
 
 /// `folder` is where the reports were written, if they were.
-pub fn print_report(report: &Report, folder: Option<&PathBuf>, out: &mut dyn Write) -> io::Result<()> {
+pub fn print_report(report: &Report, folder: Option<&Path>, out: &mut dyn Write) -> io::Result<()> {
     match &report.entries[..] {
         [only] => print_one(report, only, out)?,
         entries if entries.len() <= MOST_ROWS * report.engines.len() => {

@@ -1,6 +1,7 @@
 //! The columns of the tables that follow the entries. `results/README.md` explains each.
 
 use super::record::{Assignment, Expected, Number, Served, SiteLoad};
+use super::summary::id_list;
 use super::table::{Cell, Table};
 use super::verdict::{Verdict, meets_expectation};
 use super::{Entry, Report};
@@ -124,9 +125,9 @@ pub fn assignments(report: &Report) -> Table<'_> {
     })
 }
 
-pub const LOAD_COLUMNS: [&str; 6] = ["site", "points", "weight", "load", "capacity", "farthest"];
+const LOAD_COLUMNS: [&str; 6] = ["site", "points", "weight", "load", "capacity", "farthest"];
 
-pub fn load_cells((site, load): (&String, SiteLoad)) -> [Cell<'_>; 6] {
+fn load_cells((site, load): (&String, SiteLoad)) -> [Cell<'_>; 6] {
     let SiteLoad { points, weight: Number(weight), load: Number(load), capacity, farthest } = load;
     let (capacity, farthest) = (Cell::number(capacity), Cell::number(farthest));
     [Cell::text(site), Cell::count(points), Cell::Number(weight), Cell::Number(load), capacity, farthest]
@@ -159,7 +160,7 @@ impl Entry {
     pub fn ranking_table(&self) -> Table<'_> {
         let ranked = self.row.alternatives.iter().flat_map(|all| (1..).zip(&all.ranked));
         let rows = ranked.map(|(rank, (value, sites))| {
-            vec![Cell::count(rank), Cell::Number(value.0), Cell::text(super::summary::id_list(sites))]
+            vec![Cell::count(rank), Cell::Number(value.0), Cell::text(id_list(sites))]
         });
         Table::new(["rank", "value", "sites"], rows)
     }

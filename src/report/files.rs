@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 
+use super::record::Settings;
 use super::table::Table;
 use super::text::counted;
 use super::{Changes, Entry, FileError, Folder, Report, columns, csv, geojson, html, markdown, svg};
@@ -27,8 +28,7 @@ struct Writer<'a> {
 /// Writes every report, and returns what the user should be told. After a failure the other files are
 /// still tried, since on a full disk the smaller ones may fit.
 pub fn write_all(report: &Report, folder: &Folder, extras: Extras) -> Result<Vec<String>, FileError> {
-    let asked =
-        |flag: fn(&super::record::Settings) -> bool| report.runs.iter().any(|run| flag(&run.settings));
+    let asked = |flag: fn(&Settings) -> bool| report.runs.iter().any(|run| flag(&run.settings));
     let assigns = asked(|settings| settings.assignments);
     let mut writer = Writer { folder, notices: Vec::new(), failure: None };
     writer.table("results.csv", true, columns::results(report));

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::io::{self, Write};
+use std::rc::Rc;
 
 use serde::{Serialize, Serializer};
 
@@ -25,7 +26,7 @@ impl<Items: Iterator<Item: Serialize>> Serialize for Stream<Items> {
 }
 
 /// A row of a table, keyed by its columns.
-struct Object<'a>(std::rc::Rc<[String]>, Vec<Cell<'a>>);
+struct Object<'a>(Rc<[String]>, Vec<Cell<'a>>);
 
 impl Serialize for Object<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -34,7 +35,7 @@ impl Serialize for Object<'_> {
 }
 
 fn objects(table: Table<'_>) -> impl Iterator<Item = Object<'_>> {
-    let columns: std::rc::Rc<[String]> = table.columns.into();
+    let columns: Rc<[String]> = table.columns.into();
     table.rows.map(move |cells| Object(columns.clone(), cells))
 }
 

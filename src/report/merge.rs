@@ -1,7 +1,8 @@
 //! Joins the records of several folders into one report, and says what does not fit.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::io::Write;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use super::record::{Row, Run, Shard};
@@ -55,21 +56,10 @@ pub fn merge(folders: &[PathBuf]) -> Result<Merged, FileError> {
         );
     }
     let mut unfinished = false;
-    for (folder, section) in &sections {
-        let (done, files) = (finished_files(section), section.run.files);
-        let finished_elsewhere =
-            |(_, other): &(_, Section)| other.run == section.run && finished_files(other) >= files;
-        if done < files && !(section.run.shard.is_some() && sections.iter().any(finished_elsewhere)) {
-            let (what, notes) = match section.run.shard {
-                Some(shard) => (format!("shard {shard}"), &mut faults),
-                None => ("the run".to_owned(), &mut remarks),
-            };
-            let folder = folder.display();
-            unfinished = true;
-            notes.push(format!(
-                "{what} in {folder} is unfinished: {done} of {files} files are done; use --resume"
-            ));
-        }
+    for (shard, note) in unfinished_runs(&sections) {
+        unfinished = true;
+        // A run of its own may be looked at while it goes on, but a shard is a hole in the batch.
+        if shard.is_some() { faults.push(note) } else { remarks.push(note) }
     }
     faults.extend(shard_faults(&sections));
     let (runs, rows): (Vec<Run>, Vec<Vec<Saved>>) =
@@ -94,15 +84,35 @@ pub fn save_merged(sources: &[PathBuf], folder: &Folder) -> Result<Option<String
     }
     folder.replace(MERGED, SIGNATURE, |out| {
         for source in sources {
-            let mut reader = std::io::BufReader::new(std::fs::File::open(source)?);
+            let mut reader = BufReader::new(File::open(source)?);
             let mut line = Vec::new();
-            while std::io::BufRead::read_until(&mut reader, b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
+            while reader.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
                 out.write_all(&line)?;
                 line.clear();
             }
         }
         Ok(())
     })
+}
+
+/// A sentence on each run that has files without rows, unless it is a shard that another folder has whole.
+fn unfinished_runs(sections: &[(&Path, Section)]) -> Vec<(Option<Shard>, String)> {
+    let tallies: Vec<_> =
+        sections.iter().map(|(folder, section)| (folder, &section.run, finished_files(section))).collect();
+    let whole_somewhere =
+        |run: &Run| tallies.iter().any(|&(_, other, done)| other == run && done >= run.files);
+    let unfinished = tallies
+        .iter()
+        .filter(|&&(_, run, done)| done < run.files && !(run.shard.is_some() && whole_somewhere(run)));
+    let sentence = |&(folder, run, done): &(&&Path, &Run, usize)| {
+        let what = run.shard.map_or("the run".to_owned(), |shard| format!("shard {shard}"));
+        let (folder, files) = (folder.display(), run.files);
+        (
+            run.shard,
+            format!("{what} in {folder} is unfinished: {done} of {files} files are done; use --resume"),
+        )
+    };
+    unfinished.map(sentence).collect()
 }
 
 /// How many files have a row for each of their problems under each engine.

@@ -1,5 +1,7 @@
 //! Loads and distances, for a problem with no coordinates.
 
+use std::collections::HashSet;
+
 use super::Scene;
 use crate::check::{self, Effect, Service};
 use crate::model::Placement;
@@ -61,7 +63,7 @@ fn distances(scene: &Scene, services: &[Option<Service>]) -> BarChart {
 
 fn flood(scene: &Scene, flooded: &[bool]) -> BarChart {
     let demand = &scene.problem.instance.demand;
-    let built: std::collections::HashSet<u32> = scene.chosen_locations().collect();
+    let built: HashSet<u32> = scene.chosen_locations().collect();
     let mut bars = vec![bar("protected", 0.0, false), bar("built on", 0.0, true), bar("flooded", 0.0, true)];
     for (point, location) in demand.locations.iter().enumerate() {
         let fate = if flooded[*location as usize] { 2 } else { usize::from(built.contains(location)) };

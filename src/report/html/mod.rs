@@ -8,7 +8,7 @@ use std::io::{self, Write};
 
 use super::json::Stream;
 use super::summary::{Finding, STATUSES};
-use super::table::{Cell, Table};
+use super::table::{Cell, Heading, Table};
 use super::text::{clipped, counted, duration, markup};
 use super::verdict::Verdict;
 use super::{Concern, Entry, Report, columns, svg};
@@ -116,7 +116,7 @@ fn table(table: Table<'_>, most: usize, full_file: &str) -> String {
         return String::new();
     }
     let line = |tag: &str, cells: &mut dyn Iterator<Item = &String>| {
-        let cell = |(text, heading): (&String, &super::table::Heading)| {
+        let cell = |(text, heading): (&String, &Heading)| {
             format!("<{tag}{}>{}", if heading.numeric { " class=\"n\"" } else { "" }, markup(text))
         };
         format!("<tr>{}", cells.zip(&excerpt.headings).map(cell).collect::<String>())
