@@ -16,6 +16,9 @@ pub struct Clock {
     /// Lets a test stop a solve at an exact poll.
     #[cfg(test)]
     pub polls_left: Option<Arc<std::sync::atomic::AtomicI64>>,
+    /// Lets a test turn heuristics off. They would find the optimum even where a bound wrongly prunes it.
+    #[cfg(test)]
+    pub no_guesses: bool,
 }
 
 impl Clock {
@@ -25,6 +28,8 @@ impl Clock {
             interrupted,
             #[cfg(test)]
             polls_left: None,
+            #[cfg(test)]
+            no_guesses: false,
         }
     }
 
@@ -46,6 +51,7 @@ struct Entries {
 pub struct Ledger {
     pub clock: Clock,
     whole: bool,
+    grain: f64,
     any_will_do: bool,
     /// The bits of the best cost, or of the ceiling while there is no placement.
     cost: AtomicU64,
@@ -56,12 +62,24 @@ impl Ledger {
     /// `whole` promises that every cost is a whole number.
     pub fn new(clock: Clock, whole: bool) -> Self {
         let entries = Mutex::new(Entries { placement: None, bound: f64::NEG_INFINITY });
-        Self { clock, whole, any_will_do: false, cost: AtomicU64::new(f64::INFINITY.to_bits()), entries }
+        Self {
+            clock,
+            whole,
+            grain: 0.0,
+            any_will_do: false,
+            cost: AtomicU64::new(f64::INFINITY.to_bits()),
+            entries,
+        }
     }
 
     /// A ledger for a subproblem, which accepts only costs below `ceiling`.
     pub fn child(&self, whole: bool, ceiling: f64) -> Self {
         Self { cost: AtomicU64::new(ceiling.to_bits()), ..Self::new(self.clock.clone(), whole) }
+    }
+
+    /// Promises that two costs are equal or at least `grain` apart.
+    pub fn with_grain(self, grain: f64) -> Self {
+        Self { grain, ..self }
     }
 
     /// Makes the ledger stop its engine at the first placement.
@@ -71,6 +89,15 @@ impl Ledger {
 
     pub fn is_content_with_any(&self) -> bool {
         self.any_will_do
+    }
+
+    /// Whether heuristics should run, which outside tests they always should.
+    pub fn wants_guesses(&self) -> bool {
+        #[cfg(test)]
+        if self.clock.no_guesses {
+            return false;
+        }
+        true
     }
 
     pub fn is_whole(&self) -> bool {
@@ -113,6 +140,12 @@ impl Ledger {
     pub fn cutoff(&self) -> f64 {
         match self.cost() {
             cost if cost.is_infinite() => cost,
+            // The hundredth of a step that is held back outweighs any rounding in costs of this size.
+            cost if self.grain > f64::from(u8::from(self.whole))
+                && self.grain > 2.0 * TOLERANCE * cost.abs() =>
+            {
+                cost - 0.99 * self.grain
+            }
             // Past 2^53 the subtraction changes nothing, and the cutoff is the cost itself.
             cost if self.whole => (cost - 1.0 + 1e-6).max((cost - 1.0).next_up()).min(cost),
             cost => cost - cost.abs() * TOLERANCE / 2.0,

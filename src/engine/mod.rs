@@ -27,9 +27,15 @@ pub type Run<T = ()> = Result<T, Halt>;
 pub struct Means {
     pub threads: usize,
     pub bytes: usize,
+    /// A Lagrangian tree declines after this many nodes.
+    pub nodes: usize,
 }
 
 impl Means {
+    pub fn with_at_most(self, nodes: usize) -> Self {
+        Self { nodes: self.nodes.min(nodes), ..self }
+    }
+
     /// Declines if `what` would need more than half the memory, which leaves the rest for everything else.
     pub fn afford(self, bytes: usize, what: &str) -> Run {
         if bytes <= self.bytes / 2 {

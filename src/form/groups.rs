@@ -63,6 +63,17 @@ impl Groups {
         groups
     }
 
+    /// The groups whose liberties `can_fill` accepts.
+    pub fn keeping(&self, can_fill: impl Fn(&[u32]) -> bool) -> Self {
+        let kept = self.stones.iter().zip(self.liberties.iter()).filter(|(_, liberties)| can_fill(liberties));
+        let (stones, liberties): (_, Vec<&[u32]>) = kept.unzip();
+        Self {
+            dead: self.dead,
+            stones,
+            liberties: liberties.into_iter().map(|sites| sites.iter().copied()).collect(),
+        }
+    }
+
     /// The stones that a placement in ascending order takes.
     pub fn taken(&self, sites: &[u32]) -> u32 {
         let filled = |liberties: &[u32]| liberties.iter().all(|site| sites.binary_search(site).is_ok());

@@ -25,11 +25,6 @@ impl<T> Lists<T> {
         self.starts.push(self.items.len());
     }
 
-    pub fn clear(&mut self) {
-        self.starts.truncate(1);
-        self.items.clear();
-    }
-
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> + Clone {
         self.starts.windows(2).map(|ends| &self.items[ends[0]..ends[1]])
     }

@@ -4,6 +4,7 @@
 
 mod distances;
 mod flood;
+mod grain;
 mod groups;
 mod lists;
 mod rules;
@@ -66,10 +67,12 @@ pub struct Form<'a> {
     pub rules: Rules,
     /// Whether every placement's cost is a whole number.
     pub whole: bool,
+    /// Two placements' costs are equal or at least this far apart, but for rounding.
+    pub grain: f64,
 }
 
 pub static ZEROS: Column = Column::Same(0.0);
-static ONES: Column = Column::Same(1.0);
+pub static ONES: Column = Column::Same(1.0);
 
 impl<'a> Form<'a> {
     /// `distances` is called only if the problem needs them.
@@ -110,7 +113,19 @@ impl<'a> Form<'a> {
             Objective::Contain => (Goal::Contain(Flood::new(instance)), weight.is_whole()),
             Objective::Disperse => (Goal::Disperse(distances()), distances().are_whole()),
         };
-        Self { goal, rules, whole }
+        let of = |column: &Column| grain::grain(column.values().iter().copied());
+        let grain = match problem.objective {
+            Objective::MaxCover | Objective::Contain => of(weight),
+            Objective::SetCover => of(cost),
+            Objective::Median => match of(weight) * distances().grain() {
+                step if problem.opening_costs && step > 0.0 => {
+                    grain::grain(cost.values().iter().copied().chain([step]))
+                }
+                step => step,
+            },
+            Objective::Capture | Objective::Spread | Objective::Disperse => 0.0,
+        };
+        Self { goal, rules, whole, grain: if grain.is_finite() { grain } else { 0.0 } }
     }
 
     /// The service of a problem with capacities, whose placements need an assignment.
@@ -201,6 +216,21 @@ impl Total<'_> {
             Unserved::Forgone => -self.service.weight.get(point),
             _ => 0.0,
         }
+    }
+
+    /// Whether no placement may leave `point` unserved.
+    pub fn must_serve(&self, point: usize) -> bool {
+        match self.unserved {
+            Unserved::Forbidden => true,
+            Unserved::Forgone => false,
+            Unserved::UpTo(spare) => self.service.weight.get(point) > spare,
+        }
+    }
+
+    /// The weight of the points that some placement may leave unserved.
+    pub fn optional_weight(&self) -> f64 {
+        let optional = (0..self.service.point_count).filter(|&point| !self.must_serve(point));
+        optional.map(|point| self.service.weight.get(point)).sum()
     }
 
     pub fn sum(&self, sites: &[u32], served: &[Near]) -> f64 {

@@ -40,6 +40,7 @@ pub fn dot(first: &[f64], second: &[f64]) -> f64 {
     sum_lanes(lanes) + first_rest.iter().zip(second_rest).map(|(first, second)| first * second).sum::<f64>()
 }
 
+#[inline(always)]
 pub fn sum(numbers: &[f64]) -> f64 {
     let (blocks, rest) = numbers.as_chunks::<8>();
     let lanes =
@@ -49,5 +50,7 @@ pub fn sum(numbers: &[f64]) -> f64 {
 
 #[inline(always)]
 pub fn sum_lanes(lanes: [f64; 8]) -> f64 {
+    // If the compiler sees this sum, it narrows the vectors of the loop before it to match.
+    let lanes = std::hint::black_box(lanes);
     ((lanes[0] + lanes[4]) + (lanes[2] + lanes[6])) + ((lanes[1] + lanes[5]) + (lanes[3] + lanes[7]))
 }

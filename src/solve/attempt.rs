@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Options, Watch, auto};
+use super::auto::{self, Ration};
+use super::{Options, Watch};
 use crate::check;
 use crate::engine::{Clock, Halt, Ledger, Means, Run, brute, ilp, search};
 use crate::form::{Distances, Form};
@@ -38,8 +39,8 @@ impl Bench<'_> {
         Arc::clone(self.distances.get_or_init(|| Arc::new(Distances::new(&problem.instance))))
     }
 
-    fn means(&self) -> Means {
-        Means { threads: self.options.threads.max(1), bytes: self.options.memory }
+    fn means(&self, nodes: usize) -> Means {
+        Means { threads: self.options.threads.max(1), bytes: self.options.memory, nodes }
     }
 
     /// Runs the engine that the options name, on a ledger that `prime` may first fill with what is known.
@@ -50,29 +51,38 @@ impl Bench<'_> {
         prime: impl FnOnce(&Form, &Ledger),
     ) -> Attempt {
         let form = Form::new(problem, || self.distances(problem));
-        let ledger = Arc::new(Ledger::new(self.clock.clone(), form.whole));
+        let ledger = Arc::new(Ledger::new(self.clock.clone(), form.whole).with_grain(form.grain));
         prime(&form, &ledger);
-        let run = |engine, allowance: ilp::Allowance| {
+        let run = |engine, Ration { program: allowance, nodes }| {
             if let Some(watch) = watch {
                 watch.follow(problem.objective, engine, &ledger);
             }
             let entries = allowance.entries.min(self.options.memory / BYTES_PER_ENTRY);
             match engine {
                 Engine::Ilp => {
-                    ilp::solve(&form, &ledger, self.options.backend, ilp::Allowance { entries, ..allowance })
+                    match ilp::solve(
+                        &form,
+                        &ledger,
+                        self.options.backend,
+                        ilp::Allowance { entries, ..allowance },
+                    ) {
+                        Err(Halt::Declined(why)) if entries < allowance.entries => Err(Halt::Declined(
+                            format!("{why}, for the memory limit of {} MB", self.options.memory >> 20),
+                        )),
+                        run => run,
+                    }
                 }
                 Engine::Brute => brute::solve(
                     &form,
                     &ledger,
                     self.options.time_limit.map_or(3600.0, |limit| limit.as_secs_f64()),
                 ),
-                _ => search::solve(&form, &ledger, self.means()),
+                _ => search::solve(&form, &ledger, self.means(nodes)),
             }
         };
-        let unlimited = ilp::Allowance { entries: usize::MAX, pivots: u64::MAX };
         let (engine, run, why) = match self.options.engine {
             Engine::Auto => auto::solve(&form, run),
-            engine => (engine, run(engine, unlimited), String::new()),
+            engine => (engine, run(engine, Ration::UNLIMITED), String::new()),
         };
         Attempt { ledger, run, engine, why }
     }
@@ -82,7 +92,7 @@ impl Bench<'_> {
         let form = Form::new(problem, || self.distances(problem));
         let ledger = Ledger::new(self.clock.clone(), form.whole).content_with_any();
         // One thread, so that explanations do not depend on `--jobs`.
-        let run = search::solve(&form, &ledger, Means { threads: 1, ..self.means() });
+        let run = search::solve(&form, &ledger, Means { threads: 1, ..self.means(usize::MAX) });
         Ok(ledger.verdict(run)?.map(|(_, placement)| placement))
     }
 }

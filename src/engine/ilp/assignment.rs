@@ -13,7 +13,7 @@ impl Pairs {
     pub fn add(
         program: &mut Program,
         service: &Service,
-        serve_all: bool,
+        must_serve: impl Fn(usize) -> bool,
         cost: impl Fn(usize, f64) -> Option<f64>,
     ) -> Run<Self> {
         let (mut scratch, mut found, mut pairs) = (Scratch::default(), Vec::new(), Lists::default());
@@ -27,7 +27,7 @@ impl Pairs {
                 loads[near.row as usize].push((serves, service.load.get(point)));
             }
             let once = pairs[point].iter().map(|&(_, serves)| (serves, 1.0)).collect();
-            program.add(once, if serve_all { Sense::Equal } else { Sense::AtMost }, 1.0)?;
+            program.add(once, if must_serve(point) { Sense::Equal } else { Sense::AtMost }, 1.0)?;
         }
         for (site, (mut terms, &capacity)) in
             (0..).zip(loads.into_iter().zip(service.capacity.iter().flatten()))
@@ -62,12 +62,12 @@ impl Pairs {
 pub fn total(total: &Total, rules: &Rules, entries: usize) -> Run<(Program, Pairs)> {
     let (mut program, service) = (choosing_with_costs(total, rules, entries)?, &total.service);
     let cost = |point, distance| Some(total.point_cost(point, distance));
-    let pairs = Pairs::add(&mut program, service, total.unserved == Unserved::Forbidden, cost)?;
+    let pairs = Pairs::add(&mut program, service, |point| total.must_serve(point), cost)?;
     if let Unserved::UpTo(spare) = total.unserved {
-        let by_point = pairs.0.iter().enumerate();
+        let by_point = pairs.0.iter().enumerate().filter(|(point, _)| !total.must_serve(*point));
         let weights = by_point
             .flat_map(|(point, pairs)| pairs.iter().map(move |pair| (pair.1, service.weight.get(point))));
-        program.add(weights.collect(), Sense::AtLeast, service.total_weight() - spare)?;
+        program.add(weights.collect(), Sense::AtLeast, total.optional_weight() - spare)?;
     }
     Ok((program, pairs))
 }
@@ -75,7 +75,7 @@ pub fn total(total: &Total, rules: &Rules, entries: usize) -> Run<(Program, Pair
 /// The textbook p-center program: one variable is at least every point's cost.
 pub fn worst(worst: &Worst, rules: &Rules, entries: usize) -> Run<Program> {
     let mut program = Program::choosing(rules, None, entries)?;
-    let pairs = Pairs::add(&mut program, &worst.service, true, |_, _| Some(0.0))?;
+    let pairs = Pairs::add(&mut program, &worst.service, |_| true, |_, _| Some(0.0))?;
     let largest = program.add_variable(f64::INFINITY, false, 1.0);
     for (point, pairs) in pairs.0.iter().enumerate() {
         let costs = pairs.iter().map(|&(near, serves)| (serves, worst.point_cost(point, near.distance)));

@@ -108,7 +108,7 @@ impl Program {
         self.size += terms.len() + 1;
         if self.size > self.largest_size {
             return Err(Halt::Declined(format!(
-                "the integer program would have over {} entries",
+                "the integer program is too large, at over {} entries",
                 self.largest_size
             )));
         }

@@ -19,9 +19,11 @@ pub fn solve(job: &Job, worst: &Worst) -> Run {
         let possible = if worst.service.capacity.is_some() {
             let mut program = Program::choosing(&job.form.rules, None, job.entries)?;
             let free = |point, distance| allowed(point, distance).then_some(0.0);
-            let pairs = Pairs::add(&mut program, &worst.service, true, free)?;
-            hard_points =
-                (0..worst.service.point_count).map(|point| (point, sites_of(worst, point))).collect();
+            let pairs = Pairs::add(&mut program, &worst.service, |_| true, free)?;
+            hard_points.extend(
+                (hard_points.len()..worst.service.point_count).map(|point| (point, sites_of(worst, point))),
+            );
+
             job.decide(program, Some(&pairs))?.is_some()
         } else {
             cover_all(job, worst, limit, &mut hard_points)?
@@ -80,7 +82,7 @@ fn cover_all(job: &Job, worst: &Worst, limit: f64, hard_points: &mut Vec<(usize,
             return Ok(worst_by_site.is_empty());
         }
         if hard_points.len() * worst.service.site_count > job.entries.saturating_mul(16) {
-            return Err(Halt::Declined("the covering programs need too many distances".to_owned()));
+            return Err(Halt::Declined("the covering programs are too large".to_owned()));
         }
     }
 }

@@ -21,7 +21,7 @@ pub fn cover(total: &Total, rules: &Rules, entries: usize) -> Run<Program> {
     for point in 0..total.service.point_count {
         total.service.sites_near(point as u32, f64::INFINITY, &mut scratch, &mut found);
         let mut terms = program.site_terms(found.iter().map(|near| near.row), 1.0);
-        if total.unserved == Unserved::Forbidden {
+        if total.must_serve(point) {
             program.add(terms, Sense::AtLeast, times)?;
         } else if found.len() >= total.times {
             let covered = program.add_variable(1.0, total.times > 1, total.point_cost(point, 0.0));
@@ -31,7 +31,7 @@ pub fn cover(total: &Total, rules: &Rules, entries: usize) -> Run<Program> {
         }
     }
     if let Unserved::UpTo(spare) = total.unserved {
-        program.add(weights, Sense::AtLeast, total.service.total_weight() - spare)?;
+        program.add(weights, Sense::AtLeast, total.optional_weight() - spare)?;
     }
     Ok(program)
 }

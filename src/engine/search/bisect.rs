@@ -33,7 +33,7 @@ pub fn close_gap(
         let just_better =
             if ledger.is_whole() { (best - 1.0).min(best.next_down()) } else { ledger.cutoff() };
         likely_least = likely_least.max(ledger.bound());
-        let middle = likely_least + (just_better - likely_least) * 0.5_f64;
+        let middle = f64::midpoint(likely_least, just_better);
         let middle = if ledger.is_whole() { middle.ceil() } else { middle };
         let quick = middle < just_better - 1e-4 * best.abs();
         let (limit, effort) = if quick { (middle, Effort::Quick) } else { (just_better, Effort::Full) };

@@ -1,5 +1,7 @@
 //! Covering under any rules, `times` and `share`: each point bids for the sites that cover it.
 
+use std::collections::BinaryHeap;
+
 use super::domain::{Domain, State};
 use super::lagrange::Relaxation;
 use super::swap::{Costs, Swaps};
@@ -65,13 +67,29 @@ pub struct Coverage<'a> {
     counts: Vec<i32>,
     /// The part of each point that the last prices left uncovered under `share`.
     dropped: Vec<(usize, f64)>,
+    guesses: bool,
 }
 
 impl<'a> Coverage<'a> {
     pub fn new(covering: &'a Covering<'a>, rules: &'a Rules) -> Self {
         let (running_bids, counts, dropped) = Default::default();
         let ceilings = vec![0.0; covering.weights.len()];
-        Self { covering, rules, ceilings, earnable: 0.0, spare: 0.0, running_bids, counts, dropped }
+        Self {
+            covering,
+            rules,
+            ceilings,
+            earnable: 0.0,
+            spare: 0.0,
+            running_bids,
+            counts,
+            dropped,
+            guesses: true,
+        }
+    }
+
+    /// For when only the bound is wanted.
+    pub fn without_guesses(self) -> Self {
+        Self { guesses: false, ..self }
     }
 
     fn cost(&mut self, sites: &[u32]) -> f64 {
@@ -93,34 +111,47 @@ impl<'a> Coverage<'a> {
         }
     }
 
+    /// Offers a greedy cover, if it keeps the rules.
+    pub fn offer_greedy(&mut self, root: &Domain, ledger: &Ledger) -> Run {
+        let (mut fixed, free): (_, Vec<u32>) = (root.chosen().to_vec(), root.free().collect());
+        fixed.sort_unstable();
+        let sites = self.patch(&fixed, &free, &self.covering.weights, ledger)?;
+        let sites = self.rules.padded(sites);
+        if self.rules.allow(&sites) {
+            ledger.offer_sites(self.cost(&sites), &sites);
+        }
+        Ok(())
+    }
+
     /// Adds the `spares` that cover most for their cost until enough is covered, then drops what is not needed.
     fn patch(&mut self, sites: &[u32], spares: &[u32], bids: &[f64], ledger: &Ledger) -> Run<Vec<u32>> {
         let (covering, mut sites) = (self.covering, sites.to_vec());
-        while self.cost(&sites).is_infinite() && sites.len() < self.rules.at_most {
-            ledger.poll()?;
-            let worth = |site: u32| {
+        // A site's worth only falls as others are added, so a stale one that still leads after a recount is the best.
+        let unused = spares.iter().filter(|site| sites.binary_search(site).is_err());
+        let mut queue: BinaryHeap<(u64, u32)> = unused.map(|&site| (f64::INFINITY.to_bits(), site)).collect();
+        while self.cost(&sites).is_infinite() && sites.len() < self.rules.at_most && !queue.is_empty() {
+            while let Some((_, site)) = queue.pop() {
+                ledger.poll()?;
                 let short = covering
                     .runs
                     .points(site)
                     .filter(|&point| (self.counts[point] as usize) < covering.times);
-                short.map(|point| bids[point] + 1e-9).sum::<f64>()
-                    / (covering.site_cost.get(site as usize) + 1e-9)
-            };
-            let unused = spares
-                .iter()
-                .filter(|site| sites.binary_search(site).is_err())
-                .map(|&site| (worth(site), site));
-            let Some((_, site)) = unused.filter(|pair| pair.0 > 0.0).max_by(|a, b| a.0.total_cmp(&b.0))
-            else {
-                break;
-            };
-            sites.insert(sites.partition_point(|&other| other < site), site);
+                let gain: f64 = short.map(|point| bids[point] + 1e-9).sum();
+                let worth = (gain / (covering.site_cost.get(site as usize) + 1e-9)).abs().to_bits();
+                if queue.peek().is_some_and(|next| next.0 > worth) {
+                    queue.extend((worth > 0).then_some((worth, site)));
+                } else if worth > 0 {
+                    sites.insert(sites.partition_point(|&other| other < site), site);
+                    break;
+                }
+            }
         }
         let mut dearest_first = sites.clone();
         dearest_first.sort_by(|&a, &b| {
             covering.site_cost.get(b as usize).total_cmp(&covering.site_cost.get(a as usize))
         });
         for site in dearest_first {
+            ledger.poll()?;
             let fewer: Vec<u32> = sites.iter().copied().filter(|&other| other != site).collect();
             if self.cost(&fewer).is_finite() && self.rules.allow(&fewer) {
                 sites = fewer;
@@ -242,7 +273,7 @@ impl Relaxation for Coverage<'_> {
 
     fn propose(&mut self, bids: &[f64], sites: &[u32], spares: &[u32], ledger: &Ledger) -> Run {
         ledger.offer_sites(self.cost(sites), sites);
-        if spares.is_empty() {
+        if spares.is_empty() || !self.guesses {
             return Ok(());
         }
         let mut swaps = Swaps::new(self.covering, sites);

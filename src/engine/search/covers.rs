@@ -23,7 +23,17 @@ pub fn solve(total: &Total, rules: &Rules, root: &Domain, ledger: &Ledger, means
             _ => {}
         }
     }
-    lagrange::solve(Coverage::new(&covering, rules), rules, ledger, means, usize::MAX)
+    let mut rules = rules.clone();
+    if total.unserved != Unserved::Forgone {
+        ledger.raise(0.0);
+        Coverage::new(&covering, &rules).offer_greedy(root, ledger)?;
+        // No better cover has more sites than its cost would buy of the cheapest. Saying so steadies the bids.
+        let mut costs: Vec<f64> = (0..rules.site_count).map(|site| total.site_cost.get(site)).collect();
+        costs.sort_by(f64::total_cmp);
+        let running = costs.iter().scan(0.0, |sum, cost| Some((*sum += cost, *sum).1));
+        rules.at_most = rules.at_most.min(running.take_while(|&sum| !ledger.prunes(sum)).count());
+    }
+    lagrange::solve(Coverage::new(&covering, &rules), &rules, ledger, means)
 }
 
 fn covering<'a>(total: &Total<'a>, ledger: &Ledger, means: Means) -> Run<Covering<'a>> {
@@ -64,6 +74,12 @@ fn cheapest_cover(covering: &Covering, rules: &Rules, root: &Domain, ledger: &Le
         covering.runs.points(sites[column])
     });
     (0..root.chosen().len()).for_each(|column| matrix.take(column));
+    let start = ledger.sites().unwrap_or_default();
+    if rules.at_least == 0 && rules.at_most == rules.site_count && unit.is_none_or(|unit| unit == 1.0) {
+        cover::cheapest(matrix, &start, ledger, Effort::Full, means.threads)?;
+        ledger.raise(ledger.cost());
+        return Ok(());
+    }
     let mut own = match unit {
         Some(_) => ledger.child(true, rules.at_most as f64 + 1.0),
         None => ledger.child(ledger.is_whole(), f64::INFINITY),
@@ -75,7 +91,7 @@ fn cheapest_cover(covering: &Covering, rules: &Rules, root: &Domain, ledger: &Le
     if ledger.is_content_with_any() {
         own = own.content_with_any();
     }
-    let run = cover::cheapest(matrix, &ledger.sites().unwrap_or_default(), &own, Effort::Full, means.threads);
+    let run = cover::cheapest(matrix, &start, &own, Effort::Full, means.threads);
     if let Some(sites) = own.sites().map(|sites| rules.padded(sites)).filter(|sites| rules.allow(sites)) {
         ledger.offer_sites(sites.iter().map(cost).sum(), &sites);
     }
@@ -85,5 +101,6 @@ fn cheapest_cover(covering: &Covering, rules: &Rules, root: &Domain, ledger: &Le
         (Some(unit), _) => ledger.raise(least.max(rules.at_least as f64) * unit),
         (None, _) => ledger.raise(least),
     }
-    run
+    // Being content with a cover of the wrong size is no reason to stop.
+    own.verdict(run).map(drop)
 }

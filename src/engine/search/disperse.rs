@@ -87,7 +87,7 @@ fn any_placement(rules: &Rules, ledger: &Ledger, means: Means, effort: Effort) -
         Covering { runs, weights: Vec::new(), site_cost: &ZEROS, unserved: Unserved::Forbidden, times: 1 };
     let own = ledger.child(true, f64::INFINITY).content_with_any();
     let most_nodes = if effort == Effort::Quick { QUICK_NODES } else { usize::MAX };
-    let run = lagrange::solve(Coverage::new(&nothing, rules), rules, &own, means, most_nodes);
+    let run = lagrange::solve(Coverage::new(&nothing, rules), rules, &own, means.with_at_most(most_nodes));
     Ok(own.verdict(run)?.map(|(_, placement)| placement.sites))
 }
 

@@ -57,12 +57,37 @@ impl<'a, C: Costs> Swaps<'a, C> {
         }
     }
 
+    /// Adds the best of `candidates`, or drops the site least missed, until there are `count`.
+    pub fn resize(&mut self, count: usize, candidates: &[u32], rules: &Rules) {
+        while self.sites.len() != count {
+            let cheapest =
+                |options: &mut dyn Iterator<Item = (f64, usize)>| options.min_by(|a, b| a.0.total_cmp(&b.0));
+            if self.sites.len() > count {
+                let droppable = (0..self.sites.len())
+                    .filter(|&at| rules.required.binary_search(&self.sites[at]).is_err());
+                let Some((_, at)) = cheapest(&mut droppable.map(|at| (self.losses[at], at))) else { return };
+                self.sites.remove(at);
+            } else {
+                let change = |&site: &u32| {
+                    let mut change = self.costs.site_cost(site);
+                    self.costs
+                        .each_cheaper(site, &self.best, |point, cost| change += cost - self.best[point]);
+                    (change, site as usize)
+                };
+                let closed = candidates.iter().filter(|site| self.sites.binary_search(site).is_err());
+                let Some((_, site)) = cheapest(&mut closed.map(change)) else { return };
+                self.sites.insert(self.sites.partition_point(|&other| other < site as u32), site as u32);
+            }
+            self.reassign();
+        }
+    }
+
     /// Moves, within the rules, until none of `candidates` helps. `sites` stays ascending.
     pub fn descend(&mut self, candidates: &[u32], rules: &Rules, ledger: &Ledger) -> Run {
         let mut losses = Vec::new();
         let (mut idle, mut least_gain) = (0, self.cost() * 1e-12);
         for (turn, &candidate) in candidates.iter().cycle().enumerate() {
-            if idle >= candidates.len() {
+            if idle >= candidates.len() || !ledger.wants_guesses() {
                 break;
             }
             if turn.is_multiple_of(64) {
@@ -98,14 +123,14 @@ impl<'a, C: Costs> Swaps<'a, C> {
                 sites
             };
             if let Some(sites) = drops.into_iter().take(8).map(moved).find(|sites| rules.allow(sites)) {
-                let cost_before = self.cost();
-                self.sites = sites;
+                let (cost_before, before) = (self.cost(), std::mem::replace(&mut self.sites, sites));
                 self.reassign();
-                // Rounding can fake a gain beside huge fallbacks; only true gains renew the search.
                 if self.cost() < cost_before {
                     (idle, least_gain) = (0, self.cost() * 1e-12);
                 } else {
-                    least_gain = least_gain * 4.0 + f64::MIN_POSITIVE;
+                    // Rounding beside huge fallbacks faked the gain, and keeping such moves could go in circles.
+                    self.sites = before;
+                    self.reassign();
                 }
             }
         }

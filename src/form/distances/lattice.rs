@@ -64,7 +64,9 @@ impl Lattice {
             offer(queue, &mut tail, node as usize, start, 1);
         }
         while head < tail && distance <= limit {
-            for position in std::mem::replace(&mut head, tail)..tail {
+            let level = head..tail;
+            head = tail;
+            for position in level {
                 let (node, start) = queue[position];
                 visit(node, distance, start);
                 let node = node as usize;
@@ -72,9 +74,9 @@ impl Lattice {
                     offer(queue, &mut tail, next, start, 1);
                 }
                 if self.diagonal {
-                    for level in [node - width, node + width] {
-                        offer(queue, &mut tail, level - 1, start, self.open[level] & self.open[node - 1]);
-                        offer(queue, &mut tail, level + 1, start, self.open[level] & self.open[node + 1]);
+                    for row in [node - width, node + width] {
+                        offer(queue, &mut tail, row - 1, start, self.open[row] & self.open[node - 1]);
+                        offer(queue, &mut tail, row + 1, start, self.open[row] & self.open[node + 1]);
                     }
                 }
             }

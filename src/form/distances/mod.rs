@@ -5,8 +5,9 @@ mod lattice;
 mod network;
 mod plane;
 
+use super::grain::grain;
 use crate::model::number::is_whole;
-use crate::model::{Instance, Rounding, Space};
+use crate::model::{Graph, Instance, Matrix, Rounding, Space};
 use lattice::Lattice;
 use network::Network;
 use plane::Plane;
@@ -65,6 +66,7 @@ pub struct Distances {
     geometry: Geometry,
     point_count: usize,
     whole: bool,
+    grain: f64,
 }
 
 impl Distances {
@@ -96,12 +98,24 @@ impl Distances {
                 (Geometry::Plane(plane), whole)
             }
         };
-        Self { geometry, point_count: instance.demand.len(), whole }
+        let grain = match &instance.space {
+            _ if whole => 1.0,
+            Space::Graph(Graph { edges: arcs, .. }) | Space::Matrix(Matrix { pairs: arcs, .. }) => {
+                grain(arcs.iter().map(|arc| arc.2))
+            }
+            Space::Grid(_) | Space::Points(_) => 0.0,
+        };
+        Self { geometry, point_count: instance.demand.len(), whole, grain }
     }
 
     /// Whether every distance is sure to be a whole number.
     pub fn are_whole(&self) -> bool {
         self.whole
+    }
+
+    /// A step of which every distance is a multiple, or 0.
+    pub fn grain(&self) -> f64 {
+        self.grain
     }
 
     /// Whether a path one way always means a path back.

@@ -150,7 +150,8 @@ vectorised! {
             let (mut changed, tried) = if round < 3 { (true, 5) } else { (false, usize::MAX) };
             for node in 0..arcs.len() {
                 let mut best = lengths[node];
-                let longest = best.iter().fold(0, |longest, &length| longest.max(length));
+                // Hiding the length keeps the compiler from unrolling this into single lanes.
+                let longest = std::hint::black_box(&best[..]).iter().fold(0, |longest, &length| longest.max(length));
                 for &(other, length) in arcs[node].iter().take(tried).take_while(|arc| arc.1 < longest) {
                     for (best, via) in best.iter_mut().zip(&lengths[other as usize]) {
                         *best = via.saturating_add(length).min(*best);

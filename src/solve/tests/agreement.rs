@@ -2,6 +2,7 @@
 
 use super::random::{Shape, problem};
 use super::{SERVING, every_placement, seeds, solve_with};
+use crate::engine::Clock;
 use crate::model::number::same;
 use crate::model::{Engine, Objective, Outcome, Place, Status};
 use crate::solve::{Options, Session, Watch, solve};
@@ -13,13 +14,21 @@ fn assert_same_answer(found: &Outcome, known: &Outcome, context: &str) {
     assert!(agreed, "{context}: {} against {}", describe(found), describe(known));
 }
 
-/// Solves problems of `shape` with each of `engines`, the first being the oracle.
+/// Solves problems of `shape` with each of `engines`, the first being the oracle, and by the search without heuristics.
 fn agree(shape: Shape, count: u64, engines: &[Engine]) {
     let mut feasible = 0;
     for seed in seeds(count) {
         let problem = problem(seed, shape);
         let known = solve_with(engines[0], &problem);
         feasible += u64::from(known.status == Status::Optimal);
+        let clock = Clock { no_guesses: true, ..Clock::default() };
+        let unaided = Session::default().solve_by(
+            clock,
+            &problem,
+            &Options::default().engine(Engine::Search),
+            &Watch::default(),
+        );
+        assert_same_answer(&unaided, &known, &format!("{} {seed} without heuristics", shape.objective));
         for &engine in &engines[1..] {
             assert_same_answer(
                 &solve_with(engine, &problem),
@@ -58,8 +67,14 @@ fn under_rules() {
 fn under_capacities() {
     for (objective, most_rules) in SERVING.into_iter().flat_map(|objective| [(objective, 0), (objective, 2)])
     {
-        let shape =
-            Shape { size: 12, most_sites: 6, most_placed: 3, most_rules, capacities: true, objective };
+        let shape = Shape {
+            size: 12,
+            most_sites: 6,
+            most_placed: 3,
+            most_rules,
+            capacities: true,
+            ..Shape::small(objective)
+        };
         agree(shape, 200, &ALL);
     }
 }
@@ -86,8 +101,15 @@ fn on_problems_that_need_bounds() {
         Objective::ALL.into_iter().flat_map(|objective| [(objective, 0), (objective, 3)])
     {
         let size = if objective == Objective::SetCover { 40 } else { 260 };
-        let shape = Shape { size, most_sites: 22, most_placed: 4, most_rules, capacities: false, objective };
-        agree(shape, 40, &[Engine::Brute, Engine::Search]);
+        let shape = Shape {
+            size,
+            most_sites: 22,
+            most_placed: 4,
+            most_rules,
+            capacities: false,
+            ..Shape::small(objective)
+        };
+        agree(shape, 24, &[Engine::Brute, Engine::Search]);
     }
 }
 
@@ -106,11 +128,12 @@ fn on_problems_beyond_enumeration() {
         (large(Objective::Spread, 90, 14), 40),
         (large(Objective::MaxCover, 70, 10), 40),
         (large(Objective::Median, 50, 12), 40),
+        (large(Objective::Median, 110, 45), 20),
         (large(Objective::Contain, 70, 7), 60),
         (large(Objective::Disperse, 36, 8), 30),
         (Shape { capacities: true, most_sites: 7, ..large(Objective::Median, 26, 4) }, 20),
     ] {
-        agree(shape, count, &[Engine::Ilp, Engine::Search]);
+        agree(Shape { extras: false, ..shape }, count, &[Engine::Ilp, Engine::Search]);
     }
 }
 
@@ -120,8 +143,10 @@ fn threads_change_no_value_and_one_thread_repeats_its_placement() {
         Objective::ALL.into_iter().flat_map(|objective| seeds(12).map(move |seed| (objective, seed)))
     {
         let most_placed = if objective == Objective::SetCover { 200 } else { 9 };
-        let problem =
-            problem(seed, Shape { size: 130, most_sites: 130, most_placed, ..Shape::small(objective) });
+        let problem = problem(
+            seed,
+            Shape { size: 130, most_sites: 130, most_placed, extras: false, ..Shape::small(objective) },
+        );
         let alone = solve(&problem, &Options::default());
         assert_same_answer(
             &solve(&problem, &Options::default().threads(3)),

@@ -25,7 +25,14 @@ fn each_infeasible(mut test: impl FnMut(&Bench, &Problem, &str)) {
         Objective::ALL.into_iter().flat_map(|objective| seeds(150).map(move |seed| (objective, seed)))
     {
         let capacities = objective.serves_demand() && seed % 4 == 0;
-        let shape = Shape { size: 9, most_sites: 6, most_placed: 4, most_rules: 4, capacities, objective };
+        let shape = Shape {
+            size: 9,
+            most_sites: 6,
+            most_placed: 4,
+            most_rules: 4,
+            capacities,
+            ..Shape::small(objective)
+        };
         let problem = problem(seed, shape);
         if !has_placement(&problem) {
             let bench =

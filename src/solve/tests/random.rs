@@ -18,20 +18,30 @@ pub struct Shape {
     pub most_placed: usize,
     pub most_rules: usize,
     pub capacities: bool,
+    /// Allows `times`, `share` and huge numbers, with which a large problem can take any engine minutes.
+    pub extras: bool,
 }
 
 impl Shape {
     pub fn small(objective: Objective) -> Self {
-        Self { objective, size: 14, most_sites: 9, most_placed: 4, most_rules: 0, capacities: false }
+        Self {
+            objective,
+            size: 14,
+            most_sites: 9,
+            most_placed: 4,
+            most_rules: 0,
+            capacities: false,
+            extras: true,
+        }
     }
 }
 
 /// Small whole numbers, which tie often; or tenths; or, rarely, numbers nine orders apart.
-fn column(random: &mut Rng, rows: usize, least: u32) -> Column {
+fn column(random: &mut Rng, rows: usize, least: u32, extras: bool) -> Column {
     let style = random.u32(0..12);
     let mut number = || match style {
         0..3 => f64::from(random.u32(least..60)) / 10.0,
-        3 if random.u32(0..4) == 0 => 1e9,
+        3 if extras && random.u32(0..4) == 0 => 1e9,
         _ => f64::from(random.u32(least..8)),
     };
     if style > 7 { Column::Same(1.0) } else { Column::Each((0..rows).map(|_| number()).collect()) }
@@ -146,7 +156,8 @@ pub fn problem(seed: u64, shape: Shape) -> Problem {
     let client_count =
         if shape.capacities { shape.size / 2 } else { random.usize(shape.size * 2 / 3..=shape.size * 2) };
     let mut demand = Demand::at(some_of(random, &clients, client_count));
-    (sites.cost, demand.weight) = (column(random, sites.len(), 0), column(random, demand.len(), 0));
+    (sites.cost, demand.weight) =
+        (column(random, sites.len(), 0, shape.extras), column(random, demand.len(), 0, shape.extras));
     let radii =
         |random: &mut Rng, rows| Column::Each((0..rows).map(|_| f64::from(random.u32(2..14))).collect());
     match random.u32(0..12) {
@@ -157,7 +168,7 @@ pub fn problem(seed: u64, shape: Shape) -> Problem {
     let placed = random.usize(if objective == Objective::Disperse { 2 } else { 1 }..=shape.most_placed);
     let mut rules = Vec::new();
     if shape.capacities {
-        demand.load = column(random, demand.len(), 1);
+        demand.load = column(random, demand.len(), 1, shape.extras);
         let fair = (0..demand.len()).map(|point| demand.load.get(point)).sum::<f64>() / placed as f64;
         let capacity = |random: &mut Rng| (fair * (0.8 + random.f64())).ceil();
         rules.push(Rule::Capacity(capacity(random)));
@@ -180,8 +191,8 @@ pub fn problem(seed: u64, shape: Shape) -> Problem {
         let most = if objective == Objective::MaxCover { 12 } else { 24 };
         problem.radius = Some(f64::from(random.u32(most / 4..most)) / 2.0);
     }
-    problem.times = if covers && !shape.capacities && random.u32(0..5) == 0 { 2 } else { 1 };
-    problem.share = (objective == Objective::SetCover && random.u32(0..3) == 0)
+    problem.times = if covers && shape.extras && !shape.capacities && random.u32(0..5) == 0 { 2 } else { 1 };
+    problem.share = (objective == Objective::SetCover && shape.extras && random.u32(0..3) == 0)
         .then(|| f64::from(random.u32(3..=10)) / 10.0);
     problem.weighted = objective == Objective::Spread && random.u32(0..3) == 0;
     problem.opening_costs = objective == Objective::Median && random.u32(0..3) == 0;

@@ -70,7 +70,8 @@ fn at_every_poll_of_every_engine() {
 fn deep_in_larger_searches() {
     for objective in Objective::ALL {
         let most_placed = if objective == Objective::SetCover { 100 } else { 9 };
-        let shape = Shape { size: 100, most_sites: 100, most_placed, ..Shape::small(objective) };
+        let shape =
+            Shape { size: 100, most_sites: 100, most_placed, extras: false, ..Shape::small(objective) };
         let stopped: usize = seeds(10)
             .map(|seed| stop_everywhere(shape, seed, Engine::Search, |polls| polls + 1 + polls / 4))
             .sum();

@@ -100,7 +100,7 @@ impl Bins {
         most_nodes: usize,
     ) -> Run<Option<Placement>> {
         let own = ledger.child(true, f64::INFINITY).content_with_any();
-        let run = lagrange::solve(Packer::new(self), rules, &own, means, most_nodes);
+        let run = lagrange::solve(Packer::new(self), rules, &own, means.with_at_most(most_nodes));
         Ok(own.verdict(run)?.map(|(_, placement)| placement))
     }
 }
@@ -122,7 +122,7 @@ pub fn solve_total(total: &Total, rules: &Rules, ledger: &Ledger, means: Means) 
     let cost = |point, distance| Some(total.point_cost(point, distance).max(0.0));
     let bins = Bins::new(service, &reach_of_sites(service, ledger, means)?, site_costs, total.unserved, cost);
     ledger.raise(bins.offset);
-    lagrange::solve(Packer::new(&bins), rules, ledger, means, usize::MAX)
+    lagrange::solve(Packer::new(&bins), rules, ledger, means)
 }
 
 pub fn solve_worst(worst: &Worst, rules: &Rules, root: &Domain, ledger: &Ledger, means: Means) -> Run {
@@ -143,7 +143,7 @@ pub fn solve_worst(worst: &Worst, rules: &Rules, root: &Domain, ledger: &Ledger,
                     reach.items().iter().map(|near| worst.point_cost(near.row as usize, near.distance));
                 return Ok(Answer::No(costs.filter(|&cost| cost > limit).fold(f64::INFINITY, f64::min)));
             }
-            Err(Halt::Declined(_)) => return Ok(Answer::Unsure),
+            Err(Halt::Declined(_)) if effort == Effort::Quick => return Ok(Answer::Unsure),
             Err(halt) => return Err(halt),
         };
         let way = |(point, site): (u32, &u32)| {

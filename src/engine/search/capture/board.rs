@@ -271,15 +271,4 @@ impl Board {
         }
         (parts, sizes)
     }
-
-    /// The stones that playing the points that `played` accepts would take.
-    pub fn taken(&self, played: impl Fn(usize) -> bool) -> u32 {
-        let filled = |liberties: &[u32]| liberties.iter().all(|&point| played(point as usize));
-        self.stones
-            .iter()
-            .zip(self.liberties.iter())
-            .filter(|(_, liberties)| filled(liberties))
-            .map(|(stones, _)| stones)
-            .sum()
-    }
 }

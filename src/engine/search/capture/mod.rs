@@ -21,6 +21,14 @@ pub fn solve(groups: &Groups, rules: &Rules, root: &Domain, ledger: &Ledger, mea
     if rules.are_plain() {
         return solve_plain(groups, rules, root, ledger, Plan::depth_first(means.threads));
     }
+    let groups = &match &rules.spacing {
+        Some(spacing) => groups.keeping(|sites| {
+            sites
+                .iter()
+                .all(|&site| sites.iter().all(|other| spacing.conflicts(site).binary_search(other).is_err()))
+        }),
+        None => groups.clone(),
+    };
     // Without the side rules the problem is far quicker. That gives a bound, and often an answer that keeps them.
     let (plain, own) = (rules.plain_part(), ledger.child(true, f64::INFINITY));
     if !ledger.is_content_with_any() {
@@ -38,7 +46,7 @@ pub fn solve(groups: &Groups, rules: &Rules, root: &Domain, ledger: &Ledger, mea
         ledger.offer_sites(-f64::from(groups.taken(&sites)), &sites);
     }
     let by_site = Lists::grouped(rules.site_count, groups.liberties.items().iter().copied().zip(0..));
-    lagrange::solve(priced::Bidding::new(groups, &by_site), rules, ledger, means, usize::MAX)
+    lagrange::solve(priced::Bidding::new(groups, &by_site), rules, ledger, means)
 }
 
 fn solve_plain(groups: &Groups, rules: &Rules, root: &Domain, ledger: &Ledger, plan: Plan) -> Run {
@@ -61,7 +69,9 @@ fn solve_plain(groups: &Groups, rules: &Rules, root: &Domain, ledger: &Ledger, p
         return Ok(());
     }
     let (taken, sites) = greedy(&open, rules.site_count, room);
-    offer(open.dead + taken, &sites);
+    if ledger.wants_guesses() {
+        offer(open.dead + taken, &sites);
+    }
     let mut numbers = vec![NONE; rules.site_count];
     let price = (i64::from(taken) * UNIT / room as i64).max(1);
     let lists = open.stones.iter().zip(open.liberties.iter());
@@ -71,7 +81,7 @@ fn solve_plain(groups: &Groups, rules: &Rules, root: &Domain, ledger: &Ledger, p
         &mut numbers,
     );
     let mut node = Node { board, menu: Menu::only(Dish::new(root.chosen().to_vec(), open.dead)) };
-    let mut worker = Worker { rules, ledger, aim: 0, walk: Default::default(), numbers, nodes: 0 };
+    let mut worker = Worker { rules, ledger, aim: 0, walk: Default::default(), numbers };
     ledger.raise(-((worker.find_price(&mut node, 0)?.0 / UNIT) as f64));
     // The higher the aim, the less of the board matters. So aim at the bound first, and lower it only when proved.
     for misses in 0.. {

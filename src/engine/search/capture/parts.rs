@@ -9,6 +9,8 @@ use crate::form::Rules;
 
 /// Parts of up to this many points are listed by trying every subset.
 const TINY_PART: usize = 6;
+/// Parts of up to this many are listed at one price. In larger ones the price has to follow the branching.
+const SMALL_PART: usize = 16;
 
 #[derive(Clone)]
 pub struct Node {
@@ -26,7 +28,6 @@ pub struct Worker<'a> {
     pub walk: Walk,
     /// By site, all [`crate::form::NONE`] between uses.
     pub numbers: Vec<u32>,
-    pub nodes: usize,
 }
 
 /// The best placement at one price, as a line in the price.
@@ -53,7 +54,7 @@ impl Worker<'_> {
     pub fn find_price(&mut self, node: &mut Node, enough: i64) -> Run<(i64, Vec<bool>)> {
         let (room, Node { board, menu }) = (self.rules.at_most, node);
         let (mut cheap, mut dear): (Option<Line>, Option<Line>) = (None, None);
-        let (mut price, mut stride, mut eager) = (board.price, board.price / 16.0_f64 as i64 + 1, Vec::new());
+        let (mut price, mut stride, mut eager) = (board.price, board.price / 16 + 1, Vec::new());
         loop {
             self.ledger.poll()?;
             let surplus = board.balance(price, &mut self.walk);
@@ -188,7 +189,6 @@ impl Expand for Worker<'_> {
 
     fn expand(&mut self, mut node: Node, children: &mut Vec<(f64, Node)>) -> Run {
         let room = self.rules.at_most;
-        self.nodes += 1;
         let (bound, eager) = loop {
             if let Some(dish) = node.menu.0.last() {
                 self.offer(dish.taken, || dish.sites());
@@ -200,7 +200,7 @@ impl Expand for Worker<'_> {
             if bound < self.target() {
                 return Ok(());
             }
-            if !self.shrink(&mut node, room, bound - self.target(), 16.0_f64 as usize)? {
+            if !self.shrink(&mut node, room, bound - self.target(), SMALL_PART)? {
                 break (bound, eager);
             }
         };
@@ -217,7 +217,6 @@ impl Expand for Worker<'_> {
         let point = (0..board.sites.len()).max_by_key(|&point| (contested(point), worth(point))).unwrap_or(0);
         let mut fates = vec![Fate::Open; board.sites.len()];
         let left = room - menu.0.first().map_or(room, |dish| dish.played);
-        // Placements below the aim are passed over here, so a bound may not claim more than that they exist.
         let bound = -((bound / UNIT) as f64);
         for (fate, played) in [(Fate::Skipped, 0), (Fate::Played, 1)].into_iter().filter(|way| way.1 <= left)
         {

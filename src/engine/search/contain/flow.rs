@@ -29,10 +29,6 @@ pub struct Search {
 }
 
 impl Search {
-    pub fn arrives_at(&self, node: usize) -> bool {
-        self.reached[2 * node]
-    }
-
     pub fn passes(&self, node: usize) -> bool {
         self.reached[2 * node + 1]
     }
@@ -91,8 +87,11 @@ impl Network {
         }
         // From the leaves up, what each subtree could take; then from the sources down, what it gets.
         let wants = |flow: &Flow, half: u32| {
-            let want =
-                if half % 2 == 0 { thirst[half as usize / 2] - flow.soaked[half as usize / 2] } else { 0.0 };
+            let want = if half.is_multiple_of(2) {
+                thirst[half as usize / 2] - flow.soaked[half as usize / 2]
+            } else {
+                0.0
+            };
             if want > trifle { want } else { 0.0 }
         };
         amounts.clear();

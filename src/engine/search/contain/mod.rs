@@ -44,26 +44,13 @@ struct Worker<'a> {
     thirst: Vec<f64>,
     search: Search,
     selection: Selection,
-    nodes: usize,
-    pushes: usize,
 }
 
 pub fn solve(flood: &Flood, rules: &Rules, root: &Domain, ledger: &Ledger, means: Means) -> Run {
     let network = Network::new(flood, &flood.lost(&[]));
     let total_weight: f64 = flood.weight.iter().sum();
     let (thirst, search, selection) = Default::default();
-    let worker = Worker {
-        flood,
-        network: &network,
-        rules,
-        ledger,
-        total_weight,
-        thirst,
-        search,
-        selection,
-        nodes: 0,
-        pushes: 0,
-    };
+    let worker = Worker { flood, network: &network, rules, ledger, total_weight, thirst, search, selection };
     let price = total_weight / (4 * rules.at_most + 1) as f64;
     let first = Node {
         domain: root.clone(),
@@ -108,7 +95,6 @@ impl Worker<'_> {
         }
         let trifle = self.total_weight * 1e-14;
         while self.network.push(flow, &node.wet, &self.thirst, trifle, &mut self.search) {
-            self.pushes += 1;
             self.ledger.poll()?;
         }
         // A wall costs the weight under it that the flow has not counted as lost, and saves what flows through it.
@@ -129,11 +115,7 @@ impl Worker<'_> {
         let stops = self.search.arrivals().filter(|&at| !self.search.passes(at)).map(|at| flood.site_at[at]);
         let cut = Cut {
             walls: stops.filter(|&site| site != NONE && node.domain.is_free(site)).collect(),
-            lost: self
-                .search
-                .arrivals()
-                .map(|at| if self.search.arrives_at(at) { self.thirst[at] } else { 0.0 })
-                .sum(),
+            lost: self.search.arrivals().map(|at| self.thirst[at]).sum(),
             arrivals: self.search.arrivals().map(|at| at as u32).collect(),
         };
         Ok((cut, bound))
@@ -145,7 +127,7 @@ impl Worker<'_> {
         tight.arrivals.iter().chain(&node.dry).for_each(|&at| settled[at as usize] = true);
         let contested: Vec<u32> =
             loose.arrivals.iter().copied().filter(|&at| !settled[at as usize]).collect();
-        contested.get((contested.len() as f64 * 0.5_f64) as usize).copied()
+        contested.get(contested.len() / 2).copied()
     }
 }
 
@@ -153,7 +135,6 @@ impl Expand for Worker<'_> {
     type Node = Node;
 
     fn expand(&mut self, mut node: Node, children: &mut Vec<(f64, Node)>) -> Run {
-        self.nodes += 1;
         if node.domain.propagate(self.rules).is_none() {
             return Ok(());
         }
@@ -177,7 +158,7 @@ impl Expand for Worker<'_> {
         let (mut prices, mut bound, mut price) = (Vec::new(), -self.total_weight, node.price);
         // The last cuts with too many walls, and with few enough.
         let (mut tight, mut loose): (Option<Cut>, Option<Cut>) = (None, None);
-        let mut stretch = 1.3_f64;
+        let mut stretch = 1.3;
         loop {
             let (cut, its_bound) = self.cut(&mut node, price, &mut prices)?;
             bound = bound.max(its_bound);

@@ -7,7 +7,11 @@ use super::prove::Node;
 use super::simplex::Workspace;
 use crate::engine::search::bits::Bits;
 
+/// Values closer than this to 0 or 1 count as whole.
 const FRACTION: f64 = 1e-4;
+/// How many sets are tried out before one is chosen, and for how long each.
+const TRIALS: usize = 3;
+const PIVOTS_PER_TRIAL: usize = 20;
 
 /// Sets that the linear program covers only in part, the most promising first.
 fn candidates(node: &Node, wanted: usize) -> Vec<Vec<u64>> {
@@ -28,14 +32,14 @@ fn candidates(node: &Node, wanted: usize) -> Vec<Vec<u64>> {
     }
     let merit = |(first, second): (usize, usize)| {
         let part = shared[first * rows.len() + second];
-        let worth = (rows[first].1 * rows[second].1).powf(0.5_f64);
+        let worth = (rows[first].1 * rows[second].1).sqrt();
         (part < 1.0 - FRACTION).then(|| (part * (1.0 - part) * worth, *rows[first].0, *rows[second].0))
     };
     let mut ranked: Vec<(f64, usize, usize)> = pairs.into_iter().filter_map(merit).collect();
     ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
     let mut uses = vec![0; matrix.row_count];
     let mut varied = |&(_, first, second): &(f64, usize, usize)| {
-        let fresh = uses[first].max(uses[second]) < 2.0_f64 as i32;
+        let fresh = uses[first].max(uses[second]) < 2;
         [first, second].into_iter().for_each(|row| uses[row] += i32::from(fresh));
         fresh
     };
@@ -62,10 +66,10 @@ fn children_for(node: &Node, columns: &[u64]) -> [Node; 2] {
 pub fn divide(node: &Node, work: &mut Workspace, bound: f64, cutoff: f64) -> [Node; 2] {
     let mut best: Option<(f64, [Node; 2])> = None;
     let gap = cutoff - bound;
-    for columns in candidates(node, 6.0_f64 as usize) {
+    for columns in candidates(node, TRIALS) {
         let mut children = children_for(node, &columns);
         let gains = children.each_mut().map(|child| {
-            let promise = child.simplex.optimise(&child.matrix, work, cutoff + 1e-4 * gap, 20.0_f64 as usize);
+            let promise = child.simplex.optimise(&child.matrix, work, cutoff + 1e-4 * gap, PIVOTS_PER_TRIAL);
             (promise - bound).clamp(1e-4 * gap, gap)
         });
         if gains[0] < gains[1] {

@@ -5,6 +5,7 @@ use crate::engine::search::bits::Bits;
 use crate::engine::{Ledger, Run};
 use crate::form::Lists;
 
+#[derive(Clone)]
 pub struct LocalSearch<'a> {
     matrix: &'a Matrix,
     rows_of: Lists<u32>,
@@ -65,6 +66,11 @@ impl<'a> LocalSearch<'a> {
         search
     }
 
+    /// A copy that goes its own way from here.
+    pub fn fork(&mut self) -> Self {
+        Self { random: self.random.fork(), ..self.clone() }
+    }
+
     fn add(&mut self, column: u32) {
         let score = self.scores[column as usize];
         for &row in &self.rows_of[column as usize] {
@@ -117,9 +123,13 @@ impl<'a> LocalSearch<'a> {
     /// Takes up to `steps` steps, offering each cover that beats the ledger's.
     pub fn run(&mut self, steps: usize, ledger: &Ledger) -> Run {
         let mut cutoff = ledger.cutoff();
-        for step in 0..steps {
+        for step in 0..if ledger.wants_guesses() { steps } else { 0 } {
             if step.is_multiple_of(256) {
                 ledger.poll()?;
+                if ledger.is_closed() {
+                    break;
+                }
+                cutoff = cutoff.min(ledger.cutoff());
             }
             self.clock += 1;
             // The column that came in last stays, and the one that left last stays out, or the search would cycle.

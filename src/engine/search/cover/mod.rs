@@ -15,7 +15,10 @@ pub use matrix::Matrix;
 use prove::{Node, Prover};
 
 /// The simplex is dense, so past this many rows its pivots cost more than they are worth.
-const MOST_ROWS_TO_PROVE: usize = 3000;
+const MOST_ROWS_TO_PROVE: usize = 2500;
+const MOST_ROWS_FOR_A_QUICK_BOUND: usize = 900;
+/// On fewer rows, local search ends before a thread would have started.
+const ROWS_FOR_THREADS: usize = 80;
 
 /// Finds the cheapest cover that the ledger accepts, starting from the ascending sites of `start`.
 /// Declines where a quick effort was not enough, or the matrix is too large to prove anything about.
@@ -25,18 +28,25 @@ pub fn cheapest(mut matrix: Matrix, start: &[u32], ledger: &Ledger, effort: Effo
     }
     let matrix = matrix.compacted(&matrix.live_rows, &matrix.live_columns).0;
     let rows = matrix.row_count;
+    // Most questions fall to a few steps of local search or to the first bound, so each gets a short turn first.
     let mut local = LocalSearch::new(&matrix, start);
-    local.run(2.0_f64 as usize * rows + 20, ledger)?;
+    local.run(2 * rows + 20, ledger)?;
     ledger.poll()?;
     let mut node = Node { matrix: matrix.clone(), simplex: Default::default() };
-    let mut prover = Prover { ledger, work: Default::default(), nodes: 0 };
-    if rows <= MOST_ROWS_TO_PROVE {
-        let Some(bound) = prover.bound(&mut node)? else { return Ok(()) };
-        ledger.raise(bound);
-    }
-    if !ledger.is_closed() {
-        local.run(rows * if effort == Effort::Quick { 20.0_f64 } else { 100.0_f64 } as usize, ledger)?;
-    }
+    let mut prover = Prover { ledger, work: Default::default() };
+    let threads_here = if rows < ROWS_FOR_THREADS { 1 } else { threads };
+    let steps = rows * if effort == Effort::Quick { 20 } else { 100 } / threads_here;
+    std::thread::scope(|scope| {
+        for _ in 1..threads_here {
+            let mut fork = local.fork();
+            // Whatever stops a fork, or keeps it from starting, leaves this thread to go on or stop by itself.
+            _ = std::thread::Builder::new().spawn_scoped(scope, move || fork.run(steps, ledger));
+        }
+        if rows <= if effort == Effort::Quick { MOST_ROWS_FOR_A_QUICK_BOUND } else { MOST_ROWS_TO_PROVE } {
+            ledger.raise(prover.bound(&mut node)?.unwrap_or(f64::INFINITY));
+        }
+        local.run(steps, ledger)
+    })?;
     ledger.poll()?;
     if ledger.is_closed() {
         return Ok(());

@@ -20,7 +20,6 @@ pub struct Node {
 pub struct Prover<'a> {
     pub ledger: &'a Ledger,
     pub work: Workspace,
-    pub nodes: usize,
 }
 
 impl Node {
@@ -31,9 +30,7 @@ impl Node {
         self.simplex.tight.iter().for_each(|&row| rows.set(row));
         self.simplex.basic.iter().for_each(|&column| columns.set(column));
         let words = rows.count().div_ceil(64) + columns.count().div_ceil(64);
-        if matrix.row_count == matrix.row_room()
-            || words * 10 < (rows.len() + columns.len()) * 8.0_f64 as usize - 10
-        {
+        if matrix.row_count == matrix.row_room() || (words + 1) * 5 < (rows.len() + columns.len()) * 4 {
             let (matrix, kept) = matrix.compacted(&rows, &columns);
             self.simplex.renumber(&kept);
             self.matrix = matrix;
@@ -102,7 +99,6 @@ impl Expand for Prover<'_> {
     type Node = Node;
 
     fn expand(&mut self, mut node: Node, children: &mut Vec<(f64, Node)>) -> Run {
-        self.nodes += 1;
         let Some(bound) = self.bound(&mut node)? else { return Ok(()) };
         let taken_before = node.matrix.taken.len();
         if super::settle_small_components(&mut node.matrix, self.ledger)?.is_none() {

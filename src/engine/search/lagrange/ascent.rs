@@ -18,31 +18,39 @@ pub struct Pace {
     /// Steps without a better bound after which steps shrink.
     patience: usize,
     first_length: f64,
+    /// A slow climb goes on until its steps are this short, or this many.
+    last_length: f64,
+    patient_steps: usize,
     /// The weight of the newest slope in the direction.
     freshness: f64,
 }
 
 impl Pace {
-    pub fn root() -> Self {
-        Self {
-            window: 40.0_f64 as usize,
-            least_progress: 0.03_f64,
-            patience: 20.0_f64 as usize,
-            first_length: 2.0_f64,
-            freshness: 0.2_f64,
-        }
-    }
-
-    pub fn branch() -> Self {
-        Self {
-            window: 30.0_f64 as usize,
-            least_progress: 0.2_f64,
-            patience: 10.0_f64 as usize,
-            first_length: 2.0_f64,
-            freshness: 0.2_f64,
-        }
-    }
+    pub const ROOT: Self = Self {
+        window: 40,
+        least_progress: 0.05,
+        patience: 30,
+        first_length: 2.0,
+        last_length: 0.4,
+        patient_steps: 2000,
+        freshness: 0.1,
+    };
+    pub const BRANCH: Self = Self {
+        window: 40,
+        least_progress: 0.4,
+        patience: 20,
+        first_length: 2.5,
+        last_length: 1.3,
+        patient_steps: 120,
+        freshness: 0.3,
+    };
 }
+
+/// The weight of the newest step in a site's popularity, and in a multiplier's energy.
+const POPULARITY_FRESHNESS: f64 = 0.05;
+const ENERGY_FRESHNESS: f64 = 0.02;
+/// Keeps a multiplier that has long been still from taking a huge step.
+const LEAST_ENERGY: f64 = 0.1;
 
 #[derive(Clone)]
 pub struct Ascent<'a> {
@@ -52,9 +60,8 @@ pub struct Ascent<'a> {
     ledger: &'a Ledger,
     worst: f64,
     pace: Pace,
-    pub length: f64,
+    length: f64,
     steps: usize,
-    pub total_steps: usize,
     idle_steps: usize,
     finished: bool,
     best_bound: f64,
@@ -62,6 +69,9 @@ pub struct Ascent<'a> {
     slope: Vec<f64>,
     direction: Vec<f64>,
     step: Vec<f64>,
+    ceilings: Vec<f64>,
+    /// The recent mean square of each slope. Multipliers that swing much take shorter steps.
+    energy: Vec<f64>,
     /// The chosen sites, then the free ones.
     sites: Vec<u32>,
     prices: Vec<f64>,
@@ -87,10 +97,9 @@ impl<'a> Ascent<'a> {
             scales,
             ledger,
             worst,
-            pace: Pace::root(),
+            pace: Pace::ROOT,
             length: 0.0,
             steps: 0,
-            total_steps: 0,
             idle_steps: 0,
             finished: false,
             best_bound: f64::NEG_INFINITY,
@@ -98,6 +107,8 @@ impl<'a> Ascent<'a> {
             slope: by_multiplier.clone(),
             direction: by_multiplier.clone(),
             step: by_multiplier,
+            ceilings: vec![f64::INFINITY; scales.len()],
+            energy: vec![1.0; scales.len()],
             sites: Vec::new(),
             prices: Vec::new(),
             picks: Vec::new(),
@@ -148,18 +159,16 @@ impl<'a> Ascent<'a> {
             }
             relaxation.slope(&self.current[..own], &self.picks, &mut self.slope[..own]);
             let freshness = self.pace.freshness.max(1.0 / (self.steps + 1) as f64);
-            let memory = (0.05_f64).max(2.0 / (self.steps + 2) as f64);
+            let memory = POPULARITY_FRESHNESS.max(2.0 / (self.steps + 2) as f64);
             self.sites.iter().for_each(|&site| self.popularity[site as usize] *= 1.0 - memory);
             self.picks.iter().for_each(|&site| self.popularity[site as usize] += memory);
             if self.steps == 0 {
                 bound_before = bound;
             }
             self.steps += 1;
-            self.total_steps += 1;
             self.idle_steps += 1;
             if bound > self.best_bound {
                 (self.best_bound, self.idle_steps) = (bound, 0);
-                self.length = (self.length * 1.0_f64).min(20.0_f64);
                 best.copy_from_slice(&self.current);
                 self.sites
                     .iter()
@@ -169,17 +178,14 @@ impl<'a> Ascent<'a> {
                     return Ok(None);
                 }
             } else if self.idle_steps >= self.pace.patience {
-                (self.length, self.idle_steps) = (self.length * 0.5_f64, 0);
+                (self.length, self.idle_steps) = (self.length / 2.0, 0);
             }
             let target = if self.ledger.cost().is_finite() {
                 self.ledger.cost()
             } else {
                 self.worst + 1.0 + self.best_bound.abs()
             };
-            let reach = self.length * (target - if 0.0_f64 > 0.0 { self.best_bound } else { bound });
-            if 0.0_f64 > 0.0 {
-                self.current.copy_from_slice(best);
-            }
+            let reach = self.length * (target - bound);
             let moved = advance(self, relaxation.ceilings(), freshness, reach);
             if !moved || (domain.free_count() == 0 && !relaxation.is_undecided()) {
                 self.finished = true;
@@ -187,8 +193,10 @@ impl<'a> Ascent<'a> {
             }
         }
         let progress = self.best_bound - bound_before;
-        self.finished = progress <= self.pace.least_progress * (self.cutoff() - self.best_bound)
-            && (self.length < self.pace.first_length * 0.3_f64 || self.steps >= 3 * self.pace.window);
+        let slow = progress <= self.pace.least_progress * (self.cutoff() - self.best_bound);
+        // Steps that are still long may be what holds the bound back.
+        self.finished =
+            slow && (self.length <= self.pace.last_length || self.steps >= self.pace.patient_steps);
         Ok(Some(self.best_bound))
     }
 
@@ -267,36 +275,34 @@ impl<'a> Ascent<'a> {
     pub fn most_doubtful(&self, domain: &Domain) -> Option<u32> {
         let doubt = |site: &u32| {
             let popularity = self.popularity[*site as usize];
-            let doubt = popularity.powf(1.0_f64) * (1.001 - popularity);
-            doubt * self.best_prices[*site as usize].abs().max(1e-9).powf(0.0_f64)
+            popularity * (1.001 - popularity)
         };
         domain.free().max_by(|a, b| doubt(a).total_cmp(&doubt(b)))
     }
 }
 
 vectorised! {
-    /// Blends the slope into the direction, and steps so as to gain `reach`. False if there is nowhere to go.
-    fn advance(ascent: &mut Ascent, ceilings: &[f64], freshness: f64, reach: f64) -> bool {
-        let Ascent { current, slope, direction, step, scales, .. } = ascent;
+    /// Blends the slope into the direction, and steps along that by Polyak's rule for a gain of `reach`.
+    /// False if there is nowhere to go.
+    fn advance(ascent: &mut Ascent, own_ceilings: &[f64], freshness: f64, reach: f64) -> bool {
+        let Ascent { current, slope, direction, step, scales, ceilings, energy, .. } = ascent;
+        ceilings[..own_ceilings.len()].copy_from_slice(own_ceilings);
         let count = current.len();
-        let (slope, direction, step, scales) = (&slope[..count], &mut direction[..count], &mut step[..count], &scales[..count]);
-        let own = ceilings.len().min(count);
-        let mut blend = |at: usize, ceiling: f64| {
+        let (slope, direction, step) = (&mut slope[..count], &mut direction[..count], &mut step[..count]);
+        let (scales, ceilings, energy) = (&scales[..count], &ceilings[..count], &mut energy[..count]);
+        for at in 0..count {
+            let blocked = ((slope[at] < 0.0) & (current[at] <= 0.0)) | ((slope[at] > 0.0) & (current[at] >= ceilings[at]));
             direction[at] += freshness * (slope[at] - direction[at]);
-            let blocked = ((direction[at] < 0.0) & (current[at] <= 0.0)) | ((direction[at] > 0.0) & (current[at] >= ceiling));
-            step[at] = if blocked { 0.0 } else { direction[at] * scales[at] };
-        };
-        ceilings[..own].iter().enumerate().for_each(|(at, &ceiling)| blend(at, ceiling));
-        (own..count).for_each(|at| blend(at, f64::INFINITY));
-        let length = if 1.0_f64 > 0.0 { let raw: f64 = (0..count).map(|at| if step[at] == 0.0 { 0.0 } else { slope[at]*slope[at]*scales[at] }).sum(); reach / (raw.powf(1.0_f64) * dot(step, direction).powf(1.0 - 1.0_f64)) } else { reach / dot(step, direction) };
+            slope[at] = if blocked { 0.0 } else { slope[at] };
+            energy[at] += ENERGY_FRESHNESS * (slope[at] * slope[at] - energy[at]);
+            step[at] = slope[at] * scales[at] / (energy[at] + LEAST_ENERGY);
+        }
+        let length = reach / dot(step, slope);
         if !length.is_finite() {
             return false;
         }
-        for (value, step) in current.iter_mut().zip(step) {
-            *value = greater(*value + length * *step, 0.0);
-        }
-        for (value, &ceiling) in current.iter_mut().zip(ceilings) {
-            *value = lesser(*value, ceiling);
+        for at in 0..count {
+            current[at] = lesser(greater(current[at] + length * scales[at] / (energy[at] + LEAST_ENERGY) * direction[at], 0.0), ceilings[at]);
         }
         true
     }

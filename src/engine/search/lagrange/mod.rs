@@ -48,6 +48,17 @@ pub trait Relaxation: Clone + Send {
         Ok(false)
     }
 
+    /// A bound on a node by stronger means than prices, for when those have done what they can.
+    fn strengthen(
+        &mut self,
+        _domain: &Domain,
+        _multipliers: &[f64],
+        _at_root: bool,
+        _ledger: &Ledger,
+    ) -> Run<f64> {
+        Ok(f64::NEG_INFINITY)
+    }
+
     /// Whether a node whose sites are all fixed still has something to decide.
     fn is_undecided(&self) -> bool {
         false
@@ -73,26 +84,30 @@ struct Worker<'a, R> {
     ledger: &'a Ledger,
     ascent: Ascent<'a>,
     expanded: usize,
+    /// The count of nodes at which to strengthen a bound next, and the rest before it.
+    next_strengthening: (usize, usize),
 }
 
-pub fn solve<R: Relaxation>(
-    relaxation: R,
-    rules: &Rules,
-    ledger: &Ledger,
-    means: Means,
-    most_nodes: usize,
-) -> Run {
+pub fn solve<R: Relaxation>(relaxation: R, rules: &Rules, ledger: &Ledger, means: Means) -> Run {
     let Some(domain) = Domain::root(rules) else { return Ok(()) };
     let (mut multipliers, mut scales) = relaxation.start();
     let rows = PricedRows::new(rules, &domain, ledger)?;
     scales.extend(rows.scales(&scales, rules));
     multipliers.resize(scales.len(), 0.0);
     let node_bytes = rules.site_count + 8 * multipliers.len() + 200;
-    let plan =
-        Plan { threads: means.threads, best_first: (means.bytes / 8 / node_bytes).min(100_000), most_nodes };
+    let plan = Plan {
+        threads: means.threads,
+        best_first: (means.bytes / 8 / node_bytes).min(100_000),
+        most_nodes: means.nodes,
+    };
     let ascent = Ascent::new(rules, &rows, &scales, ledger, relaxation.worst());
     let root = Node { domain, detail: R::Detail::default(), multipliers: multipliers.into(), depth: 0 };
-    pool::explore(Worker { relaxation, rules, ledger, ascent, expanded: 0 }, root, ledger, plan)
+    pool::explore(
+        Worker { relaxation, rules, ledger, ascent, expanded: 0, next_strengthening: (0, 0) },
+        root,
+        ledger,
+        plan,
+    )
 }
 
 impl<R: Relaxation> Worker<'_, R> {
@@ -112,9 +127,9 @@ impl<R: Relaxation> Worker<'_, R> {
     }
 
     /// Raises the node's bound as far as seems worth it; `None` if that settles the node.
-    fn bound(&mut self, node: &mut Node<R::Detail>, multipliers: &mut Vec<f64>) -> Run<Option<f64>> {
+    fn bound(&mut self, node: &mut Node<R::Detail>, multipliers: &mut [f64]) -> Run<Option<f64>> {
         let own = self.relaxation.ceilings().len();
-        let pace = if node.depth == 0 { Pace::root() } else { Pace::branch() };
+        let pace = if node.depth == 0 { Pace::ROOT } else { Pace::BRANCH };
         self.ascent.restart(pace);
         loop {
             let free_before = node.domain.free_count();
@@ -146,12 +161,9 @@ impl<R: Relaxation> Worker<'_, R> {
                 continue;
             }
             let (cost_before, finished) = (self.ledger.cost(), self.ascent.is_finished());
-            if finished || node.depth == 0 {
-                self.guess(
-                    &node.domain,
-                    multipliers,
-                    node.depth == 0 || self.expanded < 20 || self.expanded.is_multiple_of(8),
-                )?;
+            if (finished || node.depth == 0) && self.ledger.wants_guesses() {
+                // Local search costs as much as a node, and finds most of what it will early on.
+                self.guess(&node.domain, multipliers, self.expanded < 20 || self.expanded.is_multiple_of(8))?;
             }
             if self.ledger.prunes(bound) {
                 return Ok(None);
@@ -172,7 +184,15 @@ impl<R: Relaxation> Expand for Worker<'_, R> {
         self.expanded += 1;
         let mut multipliers = node.multipliers.to_vec();
         let bounded = self.bound(&mut node, &mut multipliers)?;
-        let Some(bound) = bounded else { return Ok(()) };
+        let Some(mut bound) = bounded else { return Ok(()) };
+        if self.expanded >= self.next_strengthening.0 {
+            let own = &multipliers[..self.relaxation.ceilings().len()];
+            let stronger = self.relaxation.strengthen(&node.domain, own, node.depth == 0, self.ledger)?;
+            // It is dear, so each time that it closes under a quarter of the gap it rests twice as long.
+            let paid = 4.0 * (stronger - bound) >= self.ledger.cutoff() - bound;
+            let rest = if paid { self.next_strengthening.1 / 4 } else { 2 * self.next_strengthening.1 + 1 };
+            (self.next_strengthening, bound) = ((self.expanded + rest + 1, rest), bound.max(stronger));
+        }
         let multipliers: Arc<[f64]> = multipliers.into();
         let child = |domain, detail| {
             (bound, Node { domain, detail, multipliers: Arc::clone(&multipliers), depth: node.depth + 1 })

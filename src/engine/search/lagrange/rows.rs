@@ -39,7 +39,7 @@ impl PricedRows {
     }
 }
 
-/// A maximal clique around each site that is not in two already.
+/// A maximal clique around each site that is not in several already.
 fn cliques(rules: &Rules, domain: &Domain, ledger: &Ledger) -> Run<Vec<Row>> {
     let Some(spacing) = &rules.spacing else { return Ok(Vec::new()) };
     let (mut found, mut memberships, mut work) = (BTreeSet::new(), vec![0_u32; rules.site_count], 0);

@@ -1,5 +1,6 @@
 //! `median`: each point bids for service instead of having to be served once.
 
+mod regions;
 mod seed;
 mod table;
 
@@ -11,10 +12,19 @@ use super::swap::Swaps;
 use super::{reach, spread};
 use crate::engine::{Ledger, Means, Run};
 use crate::form::{Rules, Scratch, Table as Side, Total};
-use table::{LANES, Table};
+use regions::Regions;
+use table::Table;
 
 /// Up to this many pairs, the whole table is cheaper than working out what to leave out of it.
 const SMALL_TABLE: usize = 4000;
+
+/// The first local search only has to give the bids a start, so it looks at a sample of sites.
+const FIRST_CANDIDATES_PER_SITE: usize = 10;
+
+/// With fewer sites than this, regions would run into each other.
+const MANY_SITES: usize = 20;
+/// How many prices of a site the regions try at the root. Other nodes try one.
+const PRICES_AT_ROOT: usize = 12;
 
 #[derive(Clone)]
 struct Median<'a> {
@@ -45,13 +55,13 @@ pub fn solve(total: &Total, rules: &Rules, root: &Domain, ledger: &Ledger, means
     let mut swaps = Swaps::new(&*table, &sites);
     let mut candidates: Vec<u32> = root.free().collect();
     fastrand::Rng::with_seed(2).shuffle(&mut candidates);
-    candidates.truncate(20.0_f64 as usize * sites.len() + 50);
+    candidates.truncate(FIRST_CANDIDATES_PER_SITE * sites.len() + 50);
     let descent = swaps.descend(&candidates, rules, ledger);
     offer(&swaps.sites);
     descent?;
     let first_bids = Arc::new(first_bids(total, &order, &swaps));
     let median = Median { total, rules, means, order: &order, table, highest_cap, rebuilds: 0, first_bids };
-    lagrange::solve(median, rules, ledger, means, usize::MAX)
+    lagrange::solve(median, rules, ledger, means)
 }
 
 /// A point's best bid seldom passes the cost of its second site in a fair placement, so a little more is its cap.
@@ -69,28 +79,26 @@ fn first_caps(total: &Total, order: &[u32], sites: &[u32], highest: f64, ledger:
             }
         }
     }
-    let cap =
-        |(&point, [_, second]): (&u32, [f64; 2])| match total.point_cost(point as usize, second * 1.25_f64) {
-            cost if cost > 0.0 => cost.min(highest),
-            _ => highest,
-        };
-    let mut caps: Vec<f64> = order.iter().zip(two_nearest).map(cap).collect();
-    caps.resize(order.len().next_multiple_of(LANES), 0.0);
-    Ok(caps)
+    let cap = |(&point, [_, second]): (&u32, [f64; 2])| match total.point_cost(point as usize, second * 1.25)
+    {
+        cost if cost > 0.0 => cost.min(highest),
+        _ => highest,
+    };
+    Ok(order.iter().zip(two_nearest).map(cap).collect())
 }
 
 /// Bids between each point's first and second cost, and the size of steps for them.
 fn first_bids(total: &Total, order: &[u32], swaps: &Swaps<Table>) -> (Vec<f64>, Vec<f64>) {
     let weight =
         |position: usize| order.get(position).map_or(0.0, |&point| total.service.weight.get(point as usize));
-    let typical_distance = (swaps.cost() / total.service.total_weight()).max(1e-100).min(1e100);
+    let typical_distance = (swaps.cost() / total.service.total_weight().max(1e-100)).clamp(1e-100, 1e100);
     let typical_weight = total.service.total_weight().max(1e-100) / order.len().max(1) as f64;
     let bid_and_scale = |position: usize| {
         let (best, usual) = (swaps.best[position], typical_distance * weight(position));
-        let bid = best + 0.3_f64 * (swaps.second[position] - best).min(4.0 * usual);
+        let bid = best + 0.3 * (swaps.second[position] - best).min(4.0 * usual);
         let usual =
             if usual > 0.0 || position >= order.len() { usual } else { typical_distance * typical_weight };
-        (bid, usual + 0.0_f64 * bid)
+        (bid, usual + 2.0 * bid)
     };
     (0..swaps.best.len()).map(bid_and_scale).unzip()
 }
@@ -111,13 +119,11 @@ impl Relaxation for Median<'_> {
     }
 
     fn price(&mut self, bids: &[f64], sites: &[u32], prices: &mut [f64]) -> f64 {
-        table::price(&self.table, bids, sites, prices);
-        crate::form::vector::sum(bids)
+        table::price(&self.table, bids, sites, prices)
     }
 
     fn slope(&mut self, bids: &[f64], chosen: &[u32], slope: &mut [f64]) {
-        slope[..self.order.len()].fill(1.0);
-        table::count_servers(&self.table, bids, chosen, slope);
+        table::slope(&self.table, bids, chosen, slope);
     }
 
     fn propose(&mut self, _: &[f64], sites: &[u32], spares: &[u32], ledger: &Ledger) -> Run {
@@ -127,6 +133,32 @@ impl Relaxation for Median<'_> {
             ledger.offer_sites(self.total.cost(&swaps.sites, &mut Scratch::default()), &swaps.sites);
         }
         Ok(())
+    }
+
+    fn strengthen(&mut self, domain: &Domain, bids: &[f64], at_root: bool, ledger: &Ledger) -> Run<f64> {
+        let (rules, table) = (self.rules, Arc::clone(&self.table));
+        let (need, room) = domain.need_and_room(rules);
+        // Regions are solved to within a share of one step of cost, so there must be such a step.
+        let has_step = ledger.cost() - ledger.cutoff() > 1e-8 * ledger.cost();
+        let exact_count = need == room && (1..domain.free_count()).contains(&need);
+        if !(rules.are_plain() && has_step && exact_count && rules.at_most >= MANY_SITES) {
+            return Ok(f64::NEG_INFINITY);
+        }
+        let free: Vec<u32> = domain.free().collect();
+        let count = domain.chosen().len() + need;
+        Regions::new(&table, domain, bids, ledger, self.means).bound(
+            count,
+            if at_root { PRICES_AT_ROOT } else { 1 },
+            |open| {
+                let mut swaps = Swaps::new(&*table, open);
+                swaps.resize(count, &free, rules);
+                if rules.allow(&swaps.sites) {
+                    self.propose(bids, &swaps.sites, &free, ledger)
+                } else {
+                    Ok(())
+                }
+            },
+        )
     }
 
     fn loosen(&mut self, bids: &[f64], ledger: &Ledger) -> Run<bool> {

@@ -3,8 +3,8 @@
 use crate::engine::search::reach;
 use crate::engine::search::swap::Costs;
 use crate::engine::{Ledger, Means, Run};
-use crate::form::vector::{lesser, sum_lanes, vectorised};
-use crate::form::{Lists, NONE, Total};
+use crate::form::vector::{lesser, sum, sum_lanes, vectorised};
+use crate::form::{Lists, NONE, Near, Total};
 
 pub const LANES: usize = 8;
 
@@ -32,27 +32,50 @@ impl Table {
             weight => caps[position as usize] / weight * (1.0 + 1e-12),
         };
         let reach: Vec<f64> = positions.iter().enumerate().map(reach_of).collect();
-        let (mut block_numbers, mut blocks) = (Lists::default(), Vec::new());
-        let (mut slots, mut numbers) = (vec![NONE; caps.len() / LANES], Vec::new());
-        reach::each_site(service, &reach, ledger, means, |_, points| {
-            let first = blocks.len();
-            for near in points {
-                let position = positions[near.row as usize] as usize;
-                let slot = &mut slots[position / LANES];
-                if *slot == NONE {
-                    *slot = numbers.len() as u32;
-                    numbers.push((position / LANES) as u32);
-                    blocks.push(Block([f64::INFINITY; LANES]));
-                }
-                blocks[first + *slot as usize].0[position % LANES] =
-                    total.point_cost(near.row as usize, near.distance);
-            }
-            numbers.iter().for_each(|&number| slots[number as usize] = NONE);
-            block_numbers.push(numbers.drain(..));
-            means.afford(blocks.len() * 2 * size_of::<Block>(), "the table of distances")
-        })?;
         let site_costs = (0..service.site_count).map(|site| total.site_cost.get(site)).collect();
-        Ok(Self { block_numbers, blocks, caps, site_costs })
+        let (mut table, mut slots) = Self::without_sites(caps, site_costs);
+        reach::each_site(service, &reach, ledger, means, |_, points| {
+            let entry = |near: &Near| {
+                (positions[near.row as usize], total.point_cost(near.row as usize, near.distance))
+            };
+            table.push_site(points.iter().map(entry), &mut slots);
+            means.afford(table.blocks.len() * 2 * size_of::<Block>(), "the table of distances")
+        })?;
+        Ok(table)
+    }
+
+    /// A table of the points that each site serves, with their costs.
+    pub fn of(served: &Lists<(u32, f64)>, caps: Vec<f64>, site_costs: Vec<f64>) -> Self {
+        let (mut table, mut slots) = Self::without_sites(caps, site_costs);
+        served.iter().for_each(|entries| table.push_site(entries.iter().copied(), &mut slots));
+        table
+    }
+
+    /// Also gives the working memory for [`Self::push_site`].
+    fn without_sites(mut caps: Vec<f64>, site_costs: Vec<f64>) -> (Self, Vec<u32>) {
+        caps.resize(caps.len().next_multiple_of(LANES), 0.0);
+        let slots = vec![NONE; caps.len() / LANES];
+        (Self { block_numbers: Lists::default(), blocks: Vec::new(), caps, site_costs }, slots)
+    }
+
+    #[inline]
+    fn push_site(&mut self, entries: impl Iterator<Item = (u32, f64)>, slots: &mut [u32]) {
+        let (first, mut numbers) = (self.blocks.len(), Vec::new());
+        for (point, cost) in entries {
+            let slot = &mut slots[point as usize / LANES];
+            if *slot == NONE {
+                *slot = numbers.len() as u32;
+                numbers.push(point / LANES as u32);
+                self.blocks.push(Block([f64::INFINITY; LANES]));
+            }
+            self.blocks[first + *slot as usize].0[point as usize % LANES] = cost;
+        }
+        numbers.iter().for_each(|&number| slots[number as usize] = NONE);
+        self.block_numbers.push(numbers);
+    }
+
+    pub fn site_count(&self) -> usize {
+        self.site_costs.len()
     }
 
     #[inline(always)]
@@ -64,7 +87,9 @@ impl Table {
 
 vectorised! {
     /// A site's price is its cost, less what it saves each point that bids more than serving it costs.
-    pub fn price(table: &Table, bids: &[f64], sites: &[u32], prices: &mut [f64]) {
+    /// Returns the sum of the bids.
+    pub fn price(table: &Table, bids: &[f64], sites: &[u32], prices: &mut [f64]) -> f64 {
+        let total = sum(bids);
         let bids = bids.as_chunks::<LANES>().0;
         for (&site, price) in sites.iter().zip(prices) {
             let mut savings = [0.0; LANES];
@@ -76,10 +101,12 @@ vectorised! {
             }
             *price = table.site_costs[site as usize] + sum_lanes(savings);
         }
+        total
     }
 
-    /// Takes 1 from a point's slope for each of `sites` that would serve it at its bid.
-    pub fn count_servers(table: &Table, bids: &[f64], sites: &[u32], slope: &mut [f64]) {
+    /// A point's slope is 1, less 1 for each of `sites` that would serve it at its bid.
+    pub fn slope(table: &Table, bids: &[f64], sites: &[u32], slope: &mut [f64]) {
+        slope.fill(1.0);
         let (bids, slope) = (bids.as_chunks::<LANES>().0, slope.as_chunks_mut::<LANES>().0);
         for &site in sites {
             for (number, costs) in table.column(site) {

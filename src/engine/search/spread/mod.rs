@@ -1,6 +1,7 @@
 //! `spread`: can some placement serve everyone within a limit? That is a cover, first of a few witnesses.
 //! If they cannot be covered the answer is no. If they can, the points that the cover misses join them.
 
+mod centre;
 mod witnesses;
 
 use super::bisect::{self, Answer, Effort};
@@ -10,8 +11,16 @@ use super::coverage::{Coverage, Covering, Runs};
 use super::domain::Domain;
 use super::lagrange;
 use crate::engine::{Halt, Ledger, Means, Run};
-use crate::form::{NONE, Near, Rules, Scratch, Service, Unserved, Worst, ZEROS};
+use crate::form::{NONE, Near, ONES, Rules, Scratch, Service, Unserved, Worst, ZEROS};
+use crate::model::Column;
 use witnesses::Witnesses;
+
+/// With this many witnesses a proof is far off, so effort also goes to the bound and the placement on their own.
+const MANY_WITNESSES: usize = 600;
+/// Points to a site, above which centring pays.
+const LARGE_CLUSTER: usize = 200;
+const BOUNDING_STEPS: usize = 4;
+const QUICK_NODES: usize = 30;
 
 struct Spread<'a> {
     worst: &'a Worst<'a>,
@@ -23,6 +32,9 @@ struct Spread<'a> {
     /// The free sites that no row or spacing tells apart, of which one can stand in for another.
     interchangeable: Vec<bool>,
     last_cover: Vec<u32>,
+    rounds: usize,
+    /// At this many witnesses, the lower bound is next brought up to date.
+    next_bounding: usize,
     scratch: Scratch,
     nearest: Vec<Near>,
 }
@@ -32,7 +44,7 @@ pub fn solve(worst: &Worst, rules: &Rules, root: &Domain, ledger: &Ledger, means
         (0..rules.site_count as u32).map(|site| root.is_free(site) && rules.spacing.is_none()).collect();
     rules.rows.iter().flat_map(|row| &row.terms).for_each(|term| interchangeable[term.0 as usize] = false);
     let (last_cover, scratch, nearest) = Default::default();
-    let witnesses = Witnesses::new(worst);
+    let (witnesses, next_bounding) = (Witnesses::new(worst), MANY_WITNESSES);
     let mut spread = Spread {
         worst,
         rules,
@@ -42,6 +54,8 @@ pub fn solve(worst: &Worst, rules: &Rules, root: &Domain, ledger: &Ledger, means
         witnesses,
         interchangeable,
         last_cover,
+        rounds: 0,
+        next_bounding,
         scratch,
         nearest,
     };
@@ -110,9 +124,6 @@ impl Spread<'_> {
         if let Some(sites) = domain.completed(self.rules, &domain.free().collect::<Vec<_>>(), 0) {
             self.ledger.offer_sites(worst.cost(&sites, &mut self.scratch), &sites);
         }
-        if service.point_count <= 0.0_f64 as usize * points.len() {
-            points = (0..service.point_count).collect();
-        }
         points.into_iter().try_for_each(|point| self.add_witness(point))
     }
 
@@ -124,6 +135,14 @@ impl Spread<'_> {
 
     fn decide(&mut self, limit: f64, effort: Effort) -> Run<Answer> {
         loop {
+            self.rounds += 1;
+            if self.witnesses.len() >= self.next_bounding && self.ledger.cost().is_finite() {
+                self.next_bounding = self.witnesses.len() * 3 / 2;
+                self.raise_bound()?;
+            }
+            if self.ledger.bound() > limit {
+                return Ok(Answer::No(self.ledger.bound()));
+            }
             self.witnesses.mark(limit);
             let sites = match self.cover_witnesses(effort) {
                 Ok(Some(sites)) => sites,
@@ -144,8 +163,13 @@ impl Spread<'_> {
                 }
             }
             self.ledger.offer_sites(cost, &sites);
+            let large =
+                self.witnesses.len() > MANY_WITNESSES && self.nearest.len() > LARGE_CLUSTER * sites.len();
+            if large && cost > limit && self.rounds.is_multiple_of(2) {
+                centre::improve(self.worst, sites.clone(), self.rules, self.root, self.ledger)?;
+            }
             self.last_cover = sites;
-            if cost <= limit {
+            if self.ledger.cost() <= limit {
                 return Ok(Answer::Yes);
             }
             let known = self.witnesses.len();
@@ -161,6 +185,57 @@ impl Spread<'_> {
                     Answer::Unsure
                 });
             }
+        }
+    }
+
+    /// Bisects for the largest limit at which prices alone show that the witnesses need too many sites.
+    /// The proof does not need this; it is for a run that is stopped.
+    fn raise_bound(&mut self) -> Run {
+        let mut high = self.ledger.cost();
+        for _ in 0..BOUNDING_STEPS {
+            let low = self.ledger.bound().max(0.5 * high);
+            let limit = low + (high - low) / 3.0;
+            self.witnesses.mark(limit);
+            let mut sites = self.witnesses.undominated(&self.interchangeable);
+            sites.extend(self.root.free().filter(|&site| !self.interchangeable[site as usize]));
+            let mut rules = Rules::counting(sites.len() + self.root.chosen().len(), 0, self.rules.at_most);
+            rules.required.extend(sites.len() as u32..rules.site_count as u32);
+            let covering = self.covering(sites.iter().chain(self.root.chosen()).copied().map(Some), &ONES);
+            let own = self.ledger.child(true, self.rules.at_most as f64 + 1.0).content_with_any();
+            match own.verdict(lagrange::solve(
+                Coverage::new(&covering, &rules).without_guesses(),
+                &rules,
+                &own,
+                self.means.with_at_most(1),
+            )) {
+                Ok(None) => self.ledger.raise(self.witnesses.next_cost(limit)),
+                Ok(Some(_)) | Err(Halt::Declined(_)) => high = limit,
+                Err(halt) => return Err(halt),
+            }
+        }
+        Ok(())
+    }
+
+    /// The witnesses as marked, to be covered by `sites`, of which `None` covers nothing.
+    fn covering(
+        &self,
+        sites: impl Iterator<Item = Option<u32>>,
+        site_cost: &'static Column,
+    ) -> Covering<'static> {
+        let (mut runs, mut served) = (Runs::default(), Vec::new());
+        for site in sites {
+            served.clear();
+            served.extend(
+                site.iter().flat_map(|&site| self.witnesses.served_by(site).members()).map(|row| row as u32),
+            );
+            runs.push(&served);
+        }
+        Covering {
+            runs,
+            weights: vec![1.0; self.witnesses.len()],
+            site_cost,
+            unserved: Unserved::Forbidden,
+            times: 1,
         }
     }
 
@@ -192,19 +267,16 @@ impl Spread<'_> {
             .forbidden
             .extend(self.root.free().filter(|site| spare(site) && kept.binary_search(site).is_err()));
         rules.forbidden.sort_unstable();
-        let (mut runs, mut served) = (Runs::default(), Vec::new());
-        for site in 0..rules.site_count as u32 {
-            served.clear();
-            if !spare(&site) || kept.binary_search(&site).is_ok() {
-                served.extend(self.witnesses.served_by(site).members().map(|row| row as u32));
-            }
-            runs.push(&served);
-        }
-        let weights = vec![1.0; self.witnesses.len()];
-        let covering = Covering { runs, weights, site_cost: &ZEROS, unserved: Unserved::Forbidden, times: 1 };
+        let allowed = |site: u32| (!spare(&site) || kept.binary_search(&site).is_ok()).then_some(site);
+        let covering = self.covering((0..rules.site_count as u32).map(allowed), &ZEROS);
         let own = self.ledger.child(true, f64::INFINITY).content_with_any();
-        let most_nodes = if effort == Effort::Quick { 30 } else { usize::MAX };
-        let run = lagrange::solve(Coverage::new(&covering, &rules), &rules, &own, self.means, most_nodes);
+        let most_nodes = if effort == Effort::Quick { QUICK_NODES } else { usize::MAX };
+        let run = lagrange::solve(
+            Coverage::new(&covering, &rules),
+            &rules,
+            &own,
+            self.means.with_at_most(most_nodes),
+        );
         Ok(own.verdict(run)?.map(|(_, cover)| cover.sites))
     }
 }

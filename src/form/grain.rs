@@ -1,0 +1,38 @@
+//! The step in which a problem's costs come. A bound within one step of the best cost proves it.
+
+/// Steps finer than this many to the unit are not looked for.
+const FINEST: f64 = 1e4;
+
+/// The largest short decimal of which all of `numbers` are multiples; 0 if there is none, infinite if all are 0.
+pub fn grain(numbers: impl IntoIterator<Item = f64>) -> f64 {
+    let mut divisor = 0;
+    for number in numbers {
+        let steps = (number * FINEST).round();
+        if steps > 1e15 || steps / FINEST != number {
+            return 0.0;
+        }
+        let mut other = steps as u64;
+        // The usual case, spared its division.
+        if divisor == FINEST as u64 && number == number.trunc() {
+            continue;
+        }
+        while other != 0 {
+            (divisor, other) = (other, divisor % other);
+        }
+    }
+    if divisor == 0 { f64::INFINITY } else { divisor as f64 / FINEST }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::grain;
+
+    #[test]
+    fn finds_the_common_step() {
+        assert_eq!(grain([0.3, 1.2, 0.0]), 0.3);
+        assert_eq!(grain([250.0, 1000.0]), 250.0);
+        assert_eq!(grain([1.0, 2.0, 2.5]), 0.5);
+        assert_eq!(grain([1.0, 2.0_f64.sqrt()]), 0.0);
+        assert_eq!(grain([0.0]), f64::INFINITY);
+    }
+}
