@@ -16,7 +16,7 @@ pub struct Ration {
 impl Ration {
     pub const UNLIMITED: Self =
         Self { program: Allowance { entries: usize::MAX, pivots: u64::MAX }, nodes: usize::MAX };
-    /// Each engine gets through this in about a second at most.
+    /// Each engine gets through this in a few seconds at most.
     const TRIAL: Self = Self { program: Allowance { entries: 60_000, pivots: 20_000 }, nodes: 1500 };
 }
 

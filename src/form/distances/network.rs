@@ -17,6 +17,12 @@ const MOST_NODES_TO_REMEMBER: usize = 4096;
 const MOST_SWEEPS: usize = 60;
 
 type Arcs = Lists<(u32, f64)>;
+type ShortEdge = (u32, u32, u16);
+
+/// One node's distance from each start of a batch. Loads that straddle cache lines would halve the speed.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Lanes([u16; BATCH]);
 
 pub struct Network {
     forward: Arcs,
@@ -28,9 +34,28 @@ pub struct Network {
 
 /// Rows of distances on a small undirected graph whose path lengths are exact as `f32`.
 struct Remembered {
-    /// Shortest first.
-    arcs: Lists<(u32, u16)>,
+    /// The arcs worth sweeping over; `None` if sweeps do not suit the graph.
+    arcs: Option<Lists<(u32, u16)>>,
     batches: Vec<OnceLock<Vec<f32>>>,
+}
+
+impl Remembered {
+    fn new(count: usize, edges: &[(u32, u32, f64)]) -> Self {
+        let arcs_of = |edges: &[ShortEdge]| {
+            Lists::grouped(
+                count,
+                edges.iter().flat_map(|&(a, b, length)| [(a, (b, length)), (b, (a, length))]),
+            )
+        };
+        // A length that does not fit saturates, and a sweep that needs it gives up.
+        let mut edges: Vec<ShortEdge> =
+            edges.iter().map(|&(from, to, length)| (from, to, length as u16)).collect();
+        let arcs = sweep(&arcs_of(&edges), 0).map(|lengths| {
+            drop_detours(&mut edges, &lengths);
+            arcs_of(&edges)
+        });
+        Self { arcs, batches: vec![OnceLock::new(); count.div_ceil(BATCH)] }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -50,16 +75,8 @@ impl Network {
             return Self { forward: Lists::grouped(count, along), backward, bipartite, remembered: None };
         }
         let exact = |edge: &(u32, u32, f64)| is_whole(edge.2) && edge.2 * (count as f64) < f64::from(1 << 24);
-        let remembered = (count <= MOST_NODES_TO_REMEMBER && edges.iter().all(exact)).then(|| {
-            let mut sorted: Vec<_> =
-                edges.iter().map(|&(from, to, length)| (length as u16, from, to)).collect();
-            sorted.sort_unstable_by_key(|edge| edge.0);
-            let arcs = sorted.iter().flat_map(|&(length, a, b)| [(a, (b, length)), (b, (a, length))]);
-            Remembered {
-                arcs: Lists::grouped(count, arcs),
-                batches: vec![OnceLock::new(); count.div_ceil(BATCH)],
-            }
-        });
+        let small = (1..=MOST_NODES_TO_REMEMBER).contains(&count) && edges.iter().all(exact);
+        let remembered = small.then(|| Remembered::new(count, edges));
         Self { forward: Lists::grouped(count, along.chain(against)), backward: None, bipartite, remembered }
     }
 
@@ -119,12 +136,13 @@ impl Network {
         let rows = remembered.batches[batch].get_or_init(|| {
             let first = batch * BATCH;
             let mut rows = vec![f32::INFINITY; BATCH * count];
-            let swept = sweep(&remembered.arcs, first);
+            let swept = remembered.arcs.as_ref().and_then(|arcs| sweep(arcs, first));
             for (lane, row) in rows.chunks_mut(count).enumerate().take(count - first) {
                 match &swept {
-                    Some(lanes) => {
-                        row.iter_mut().zip(lanes).for_each(|(length, lanes)| *length = f32::from(lanes[lane]))
-                    }
+                    Some(lanes) => row
+                        .iter_mut()
+                        .zip(lanes)
+                        .for_each(|(length, lanes)| *length = f32::from(lanes.0[lane])),
                     None => {
                         let record = |node: u32, distance, _| row[node as usize] = distance as f32;
                         dijkstra(&self.forward, &[(first + lane) as u32], f64::INFINITY, scratch, record);
@@ -140,32 +158,45 @@ impl Network {
 vectorised! {
     /// Bellman–Ford from the `BATCH` nodes that begin at `first`, one start to a vector lane.
     /// `None` if that takes many sweeps, or some distance does not fit.
-    fn sweep(arcs: &Lists<(u32, u16)>, first: usize) -> Option<Vec<[u16; BATCH]>> {
-        let mut lengths = vec![[u16::MAX; BATCH]; arcs.len()];
+    fn sweep(arcs: &Lists<(u32, u16)>, first: usize) -> Option<Vec<Lanes>> {
+        let mut lengths = vec![Lanes([u16::MAX; BATCH]); arcs.len()];
         for lane in 0..BATCH {
-            lengths[(first + lane).min(arcs.len() - 1)][lane] = 0;
+            lengths[(first + lane).min(arcs.len() - 1)].0[lane] = 0;
         }
-        for round in 0..MOST_SWEEPS {
-            // A node's few shortest arcs bring most distances close, after which few others are short enough to try.
-            let (mut changed, tried) = if round < 3 { (true, 5) } else { (false, usize::MAX) };
+        for _ in 0..MOST_SWEEPS {
+            let mut differences = [0; BATCH];
             for node in 0..arcs.len() {
-                let mut best = lengths[node];
-                // Hiding the length keeps the compiler from unrolling this into single lanes.
-                let longest = std::hint::black_box(&best[..]).iter().fold(0, |longest, &length| longest.max(length));
-                for &(other, length) in arcs[node].iter().take(tried).take_while(|arc| arc.1 < longest) {
-                    for (best, via) in best.iter_mut().zip(&lengths[other as usize]) {
+                let mut best = lengths[node].0;
+                for &(other, length) in &arcs[node] {
+                    for (best, via) in best.iter_mut().zip(&lengths[other as usize].0) {
                         *best = via.saturating_add(length).min(*best);
                     }
                 }
-                changed |= best.iter().zip(&lengths[node]).fold(0, |differs, (new, old)| differs | (new ^ old)) != 0;
-                lengths[node] = best;
+                for ((difference, new), old) in differences.iter_mut().zip(&best).zip(&lengths[node].0) {
+                    *difference |= new ^ old;
+                }
+                lengths[node].0 = best;
             }
-            if !changed {
-                let longest = lengths.as_flattened().iter().fold(0, |longest, &length| longest.max(length));
-                return (longest < u16::MAX).then_some(lengths);
+            if differences == [0; BATCH] {
+                return lengths.iter().all(|lanes| !lanes.0.contains(&u16::MAX)).then_some(lengths);
             }
         }
         None
+    }
+
+    /// Drops each edge that is longer than a way round through some start, and so lies on no shortest path.
+    fn drop_detours(edges: &mut Vec<ShortEdge>, lengths: &[Lanes]) {
+        let mut kept = 0;
+        for at in 0..edges.len() {
+            let edge @ (from, to, length) = edges[at];
+            let mut beaten = 0;
+            for (there, back) in lengths[from as usize].0.iter().zip(&lengths[to as usize].0) {
+                beaten |= length.saturating_sub(there.saturating_add(*back));
+            }
+            edges[kept] = edge;
+            kept += usize::from(beaten == 0);
+        }
+        edges.truncate(kept);
     }
 
     fn keep_nearer(row: &[f32], position: u32, least: &mut [f32], owner: &mut [u32]) {

@@ -127,6 +127,7 @@ fn on_problems_beyond_enumeration() {
         (large(Objective::SetCover, 150, 150), 100),
         (large(Objective::Spread, 90, 14), 40),
         (large(Objective::MaxCover, 70, 10), 40),
+        (large(Objective::MaxCover, 300, 12), 12),
         (large(Objective::Median, 50, 12), 40),
         (large(Objective::Median, 110, 45), 20),
         (large(Objective::Contain, 70, 7), 60),

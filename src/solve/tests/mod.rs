@@ -2,6 +2,8 @@
 
 mod agreement;
 mod checker;
+mod distances;
+mod messages;
 mod questions;
 mod random;
 mod stopping;

@@ -22,7 +22,7 @@ fn has_placement(problem: &Problem) -> bool {
 /// Runs `test` on each infeasible problem among many under rules.
 fn each_infeasible(mut test: impl FnMut(&Bench, &Problem, &str)) {
     for (objective, seed) in
-        Objective::ALL.into_iter().flat_map(|objective| seeds(150).map(move |seed| (objective, seed)))
+        Objective::ALL.into_iter().flat_map(|objective| seeds(450).map(move |seed| (objective, seed)))
     {
         let capacities = objective.serves_demand() && seed % 4 == 0;
         let shape = Shape {
