@@ -51,6 +51,11 @@ pub fn solve(flood: &Flood, rules: &Rules, root: &Domain, ledger: &Ledger, means
     let total_weight: f64 = flood.weight.iter().sum();
     let (thirst, search, selection) = Default::default();
     let worker = Worker { flood, network: &network, rules, ledger, total_weight, thirst, search, selection };
+    // The first cut of a large flood takes a while, and a run stopped before it should still have an answer.
+    let doorsteps = flood.sources.iter().flat_map(|&source| &flood.arcs[source as usize]);
+    let doorsteps: Vec<u32> =
+        doorsteps.map(|&at| flood.site_at[at as usize]).filter(|&site| site != NONE).collect();
+    worker.offer(root, &doorsteps[..doorsteps.len().min(rules.at_most)], &vec![0.0; rules.site_count]);
     let price = total_weight / (4 * rules.at_most + 1) as f64;
     let first = Node {
         domain: root.clone(),

@@ -43,7 +43,7 @@ pub fn cheapest(mut matrix: Matrix, start: &[u32], ledger: &Ledger, effort: Effo
             _ = std::thread::Builder::new().spawn_scoped(scope, move || fork.run(steps, ledger));
         }
         if rows <= if effort == Effort::Quick { MOST_ROWS_FOR_A_QUICK_BOUND } else { MOST_ROWS_TO_PROVE } {
-            ledger.raise(prover.bound(&mut node)?.unwrap_or(f64::INFINITY));
+            ledger.raise(prover.bound(&mut node, true)?.unwrap_or(f64::INFINITY));
         }
         local.run(steps, ledger)
     })?;

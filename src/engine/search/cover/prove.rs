@@ -40,7 +40,8 @@ impl Node {
 
 impl Prover<'_> {
     /// Reduces and bounds the node until nothing changes; `None` if that settles it.
-    pub fn bound(&mut self, node: &mut Node) -> Run<Option<f64>> {
+    /// At the root, the ledger hears of bounds on the way.
+    pub fn bound(&mut self, node: &mut Node, at_root: bool) -> Run<Option<f64>> {
         loop {
             if node.matrix.reduce().is_none() || self.ledger.prunes(node.matrix.spent) {
                 return Ok(None);
@@ -58,6 +59,9 @@ impl Prover<'_> {
                 simplex.optimise(matrix, &mut self.work, cutoff + 1e-5 * cutoff.abs(), PIVOTS_PER_POLL);
                 if self.work.pivots - pivots_before < PIVOTS_PER_POLL {
                     break;
+                }
+                if at_root {
+                    self.ledger.raise(simplex.bound(matrix, &mut self.work));
                 }
             }
             self.round(node);
@@ -99,7 +103,7 @@ impl Expand for Prover<'_> {
     type Node = Node;
 
     fn expand(&mut self, mut node: Node, children: &mut Vec<(f64, Node)>) -> Run {
-        let Some(bound) = self.bound(&mut node)? else { return Ok(()) };
+        let Some(bound) = self.bound(&mut node, false)? else { return Ok(()) };
         let taken_before = node.matrix.taken.len();
         if super::settle_small_components(&mut node.matrix, self.ledger)?.is_none() {
             return Ok(());

@@ -40,7 +40,8 @@ struct Median<'a> {
 }
 
 pub fn solve(total: &Total, rules: &Rules, root: &Domain, ledger: &Ledger, means: Means) -> Run {
-    let offer = |sites: &[u32]| ledger.offer_sites(total.cost(sites, &mut Scratch::default()), sites);
+    let mut scratch = Scratch::default();
+    let mut offer = |sites: &[u32]| ledger.offer_sites(total.cost(sites, &mut scratch), sites);
     ledger.raise(0.0);
     seed::first_placement(total, rules, root, ledger)?.map(|sites| offer(&sites));
     if ledger.sites().is_none() {
@@ -48,6 +49,15 @@ pub fn solve(total: &Total, rules: &Rules, root: &Domain, ledger: &Ledger, means
     }
     let Some(sites) = ledger.sites().filter(|_| !ledger.is_closed()) else { return Ok(()) };
     ledger.poll()?;
+    if root.need_and_room(rules).1 <= 1 && root.free_count() <= total.service.point_count {
+        // Trying each site in turn reads every distance once, which is what a table would cost to build.
+        return root.free().map(Some).chain([None]).try_for_each(|site| {
+            let mut sites: Vec<u32> = root.chosen().iter().copied().chain(site).collect();
+            sites.sort_unstable();
+            rules.allow(&sites).then(|| offer(&sites));
+            ledger.poll()
+        });
+    }
     let highest_cap = ledger.cost() * 1.01 + 1.0;
     let order = total.service.distances.locality_order(Side::Demand);
     let caps = first_caps(total, &order, &sites, highest_cap, ledger)?;

@@ -76,7 +76,7 @@ impl<'a> Regions<'a> {
         let mut price = -f64::midpoint(prices[wanted - 1], prices[wanted]);
         let (mut best, mut stride) = (f64::NEG_INFINITY, price.abs() * 0.004);
         // The last costs and counts with too many sites, and with too few.
-        let (mut many, mut few): (Option<(f64, usize)>, Option<(f64, usize)>) = (None, None);
+        let (mut many, mut few) = (None::<(f64, usize)>, None::<(f64, usize)>);
         for _ in 0..most_prices {
             let (cost, open) = loop {
                 let (cost, open) = match self.relax(price) {
