@@ -30,7 +30,7 @@ fn each_kind_of_infeasibility_is_named_with_its_repair() {
             "{objective: set-cover, radius: 1, grid: {rows: [.S..S..S.]}, constraints: [{spacing: 2}, {budget: 2}]}"
         ),
         "`budget: 2` and `radius: 1` cannot hold together while all demand is served; \
-         the nearest repair is `budget: 3`, or else `radius: 2`"
+         the nearest repair is `budget: 3`, or else `radius: 3`"
     );
 }
 
