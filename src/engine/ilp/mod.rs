@@ -92,6 +92,10 @@ impl Job<'_> {
             let Some(values) = self.solver.solve(&program, &mut observe)? else { return Ok(None) };
             match self.record(&program, pairs, &values) {
                 Some(sites) => return Ok(Some(sites)),
+                // If the sites alone break a rule, no other assignment to them is worth trying.
+                None if !self.form.rules.allow(&self.form.rules.padded(program.chosen(&values))) => {
+                    program.exclude(&values[..program.sites.len()])?;
+                }
                 None => program.exclude(&values)?,
             }
         }

@@ -146,7 +146,7 @@ impl Program {
         self.sites.iter().zip(values).filter(|(_, value)| **value > 0.5).map(|(&site, _)| site).collect()
     }
 
-    /// Rules out one setting of the integer variables.
+    /// Rules out one setting of the integer variables among the first, as many as there are `values`.
     pub fn exclude(&mut self, values: &[f64]) -> Run {
         let integers =
             (0..).zip(self.variables.iter().zip(values)).filter(|(_, (variable, _))| variable.integer);

@@ -79,6 +79,20 @@ fn under_capacities() {
     }
 }
 
+/// A cost of 1e9 in the budget's row lets microlp accept sites that pass the budget, with any assignment to them.
+#[test]
+fn a_budget_within_the_solvers_tolerance_is_still_a_conflict() {
+    let shape = Shape {
+        size: 12,
+        most_sites: 6,
+        most_placed: 3,
+        most_rules: 2,
+        capacities: true,
+        ..Shape::small(Objective::Median)
+    };
+    assert_eq!(solve_with(Engine::Ilp, &problem(967, shape)).status, Status::Infeasible);
+}
+
 #[test]
 fn brute_force_matches_the_checker_alone() {
     for (objective, seed) in
