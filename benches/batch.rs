@@ -89,7 +89,7 @@ fn single_runs(work: &Path) -> io::Result<()> {
 fn one_job_and_two(label: &str, work: &Path, name: &str) -> io::Result<[f64; 2]> {
     let time = |jobs| {
         let arguments = format!("solve {name} --jobs {jobs} --require-proof");
-        measure(&format!("{label}, --jobs {jobs}"), work, &arguments, None, 3)
+        measure(&format!("{label}, --jobs {jobs}"), work, &arguments, None, 5)
     };
     Ok([time(1)?, time(2)?])
 }
@@ -103,7 +103,11 @@ fn write_small_problems(directory: &Path, count: usize) -> io::Result<()> {
             directory.join(format!("{number}.yaml")),
             format!("objective: {objective}\nplace: 2\ngrid: |\n{grid}"),
         )
-    })
+    })?;
+    // Otherwise the first run would wait for the disk to take these files.
+    #[cfg(unix)]
+    Command::new("sync").status()?;
+    Ok(())
 }
 
 fn main() -> io::Result<()> {
@@ -127,7 +131,7 @@ fn main() -> io::Result<()> {
     let [alone, paired] = one_job_and_two(&format!("{count} small problems"), work, "some")?;
     write_small_problems(&work.join("many"), count * 10)?;
     let label = format!("{} small problems, --jobs 2", count * 10);
-    let tenfold = measure(&label, work, "solve many --jobs 2 --require-proof", None, 1)?;
+    let tenfold = measure(&label, work, "solve many --jobs 2 --require-proof", None, 5)?;
 
     println!("\nTen times the problems take {:.1} times as long.", tenfold / paired);
     let (small, medium) = (alone / paired, medium_alone / medium_paired);
