@@ -4,47 +4,13 @@ use std::collections::BinaryHeap;
 
 use super::domain::{Domain, State};
 use super::lagrange::Relaxation;
+use super::overlap;
+use super::runs::{Runs, running_totals};
 use super::swap::{Costs, Swaps};
 use crate::engine::{Ledger, Run};
 use crate::form::vector::sum;
-use crate::form::{Lists, Rules, Unserved};
+use crate::form::{Rules, Unserved};
 use crate::model::Column;
-
-/// What each site covers, as runs of consecutive points. With neighbours numbered together there are few,
-/// and a difference of two running totals prices a whole run.
-#[derive(Default)]
-pub struct Runs(Lists<(u32, u32)>);
-
-impl Runs {
-    /// Adds the next site, which covers ascending `points`.
-    pub fn push(&mut self, points: &[u32]) {
-        self.0.push(points.chunk_by(|a, b| a + 1 == *b).map(|run| (run[0], run[0] + run.len() as u32)));
-    }
-
-    pub fn bytes(&self) -> usize {
-        size_of_val(self.0.items())
-    }
-
-    pub fn points(&self, site: u32) -> impl Iterator<Item = usize> + Clone {
-        self.0[site as usize].iter().flat_map(|&(first, end)| first as usize..end as usize)
-    }
-
-    /// Writes how many of `sites` cover each point.
-    fn count(&self, sites: impl Iterator<Item = u32>, counts: &mut Vec<i32>, point_count: usize) {
-        counts.clear();
-        counts.resize(point_count + 1, 0);
-        for &(first, end) in sites.flat_map(|site| &self.0[site as usize]) {
-            counts[first as usize] += 1;
-            counts[end as usize] -= 1;
-        }
-        counts.pop();
-        let mut running = 0;
-        for count in counts {
-            running += *count;
-            *count = running;
-        }
-    }
-}
 
 pub struct Covering<'a> {
     pub runs: Runs,
@@ -211,6 +177,14 @@ impl Relaxation for Coverage<'_> {
             };
         }
         match unserved {
+            Unserved::Forgone if *times > 1 => {
+                // A point that lacks `n` sites earns nothing short of that, so it may bid an nth of its weight for each.
+                runs.count(domain.chosen().iter().copied(), &mut self.counts, weights.len());
+                for (ceiling, &count) in self.ceilings.iter_mut().zip(&self.counts) {
+                    let lacking = times.saturating_sub(count as usize);
+                    *ceiling *= if lacking == 0 { 0.0 } else { *times as f64 / lacking as f64 };
+                }
+            }
             Unserved::UpTo(spare) => self.spare = Some(spare - lost).filter(|&left| left >= 0.0)?,
             Unserved::Forbidden if self.counts.contains(&(*times as i32)) => {
                 let vital =
@@ -225,15 +199,9 @@ impl Relaxation for Coverage<'_> {
 
     fn price(&mut self, bids: &[f64], sites: &[u32], prices: &mut [f64]) -> f64 {
         let Covering { runs, weights, site_cost, unserved, times } = self.covering;
-        let mut running = 0.0;
-        self.running_bids.clear();
-        self.running_bids.push(0.0);
-        self.running_bids.extend(bids.iter().map(|bid| (running += bid, running).1));
+        let running = running_totals(bids.iter().copied(), &mut self.running_bids);
         for (&site, price) in sites.iter().zip(prices) {
-            let worth = |&(first, end): &(u32, u32)| {
-                self.running_bids[end as usize] - self.running_bids[first as usize]
-            };
-            *price = site_cost.get(site as usize) - runs.0[site as usize].iter().map(worth).sum::<f64>();
+            *price = site_cost.get(site as usize) - runs.total(site, &self.running_bids);
         }
         // A difference of running totals carries the rounding of each step between them.
         let noise = running * f64::EPSILON * (bids.len() * *times) as f64
@@ -276,9 +244,13 @@ impl Relaxation for Coverage<'_> {
         if spares.is_empty() || !self.guesses {
             return Ok(());
         }
-        let mut swaps = Swaps::new(self.covering, sites);
-        swaps.descend(spares, self.rules, ledger)?;
-        let mut sites = swaps.sites;
+        let mut sites = if self.covering.unserved == Unserved::Forgone && self.covering.times > 1 {
+            overlap::descend(self.covering, sites, spares, self.rules, ledger)?
+        } else {
+            let mut swaps = Swaps::new(self.covering, sites);
+            swaps.descend(spares, self.rules, ledger)?;
+            swaps.sites
+        };
         if self.covering.unserved != Unserved::Forgone {
             sites = self.patch(&sites, spares, bids, ledger)?;
         }

@@ -1,30 +1,38 @@
 //! `max-cover` and `set-cover`: lists what each site covers, and hands that to the search that suits the rules.
 
 use super::bisect::Effort;
-use super::bits::{Bits, words_for};
+use super::bits::{BitMatrix, Bits, words_for};
 use super::cover::{self, Matrix};
-use super::coverage::{Coverage, Covering, Runs};
+use super::coverage::{Coverage, Covering};
 use super::domain::Domain;
-use super::{lagrange, reach};
+use super::runs::Runs;
+use super::{dominance, lagrange, reach};
 use crate::engine::{Halt, Ledger, Means, Run};
-use crate::form::{Rules, Table, Total, Unserved};
+use crate::form::{NONE, Rules, Table, Total, Unserved};
 
 /// Sites times points, above which matrices of bits give way to runs.
 const MOST_BITS: usize = 400_000_000;
 
 pub fn solve(total: &Total, rules: &Rules, root: &Domain, ledger: &Ledger, means: Means) -> Run {
     let covering = covering(total, ledger, means)?;
-    let bits = rules.site_count * covering.weights.len();
+    let fits = rules.site_count * covering.weights.len() <= MOST_BITS.min(means.bytes / 4);
     let plain = total.unserved == Unserved::Forbidden && total.times == 1 && rules.are_plain();
-    if plain && bits <= MOST_BITS.min(means.bytes / 4) {
+    if plain && fits {
         match cheapest_cover(&covering, rules, root, ledger, means) {
             Err(Halt::Declined(_)) => {}
             run if run.is_err() || ledger.is_closed() => return run,
             _ => {}
         }
     }
-    let mut rules = rules.clone();
-    if total.unserved != Unserved::Forgone {
+    let same_costs = total.site_cost.values().windows(2).all(|pair| pair[0] == pair[1]);
+    let mut rules = if total.times == 1 && same_costs && fits {
+        without_dominated_sites(total, &covering, rules, root, ledger)?
+    } else {
+        rules.clone()
+    };
+    if total.unserved == Unserved::Forgone {
+        ledger.raise(-covering.weights.iter().sum::<f64>());
+    } else {
         ledger.raise(0.0);
         Coverage::new(&covering, &rules).offer_greedy(root, ledger)?;
         // No better cover has more sites than its cost would buy of the cheapest. Saying so steadies the bids.
@@ -61,6 +69,28 @@ fn covering<'a>(total: &Total<'a>, ledger: &Ledger, means: Means) -> Run<Coverin
     };
     let weights = order.iter().map(weight).collect();
     Ok(Covering { runs, weights, site_cost: total.site_cost, unserved: total.unserved, times: total.times })
+}
+
+fn without_dominated_sites(
+    total: &Total,
+    covering: &Covering,
+    rules: &Rules,
+    root: &Domain,
+    ledger: &Ledger,
+) -> Run<Rules> {
+    let interchangeable = dominance::interchangeable(rules, root);
+    if !interchangeable.contains(&true) {
+        return Ok(rules.clone());
+    }
+    let order = total.service.distances.locality_order(Table::Sites);
+    let mut serves = BitMatrix::new(order.len(), covering.weights.len().max(1));
+    for (slot, &site) in order.iter().enumerate() {
+        ledger.poll()?;
+        covering.runs.points(site).for_each(|point| serves[slot].set(point));
+    }
+    let slots = dominance::undominated(&serves, &order, &interchangeable, &mut vec![NONE; order.len()]);
+    let useful: Vec<u32> = slots.into_iter().map(|slot| order[slot as usize]).collect();
+    Ok(dominance::narrowed(rules, &interchangeable, &useful))
 }
 
 /// Solves the problem without its limits on the count. That bounds it, and answers it if the cover keeps to them.

@@ -2,10 +2,11 @@
 
 use super::bisect::{self, Answer, Effort};
 use super::bits::{self, BitMatrix, Bits};
-use super::coverage::{Coverage, Covering, Runs};
+use super::coverage::{Coverage, Covering};
 use super::domain::Domain;
 use super::lagrange;
 use super::pool::{self, Expand, Plan};
+use super::runs::Runs;
 use crate::engine::{Halt, Ledger, Means, Run};
 use crate::form::vector::vectorised;
 use crate::form::{Distances, Rules, Scratch, Unserved, ZEROS, closest_two};

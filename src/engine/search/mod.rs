@@ -10,10 +10,13 @@ mod coverage;
 mod covers;
 mod disperse;
 mod domain;
+mod dominance;
 mod lagrange;
 mod median;
+mod overlap;
 mod pool;
 mod reach;
+mod runs;
 mod selection;
 mod spread;
 mod swap;
@@ -41,3 +44,6 @@ pub fn solve(form: &Form, ledger: &Ledger, means: Means) -> Run {
         Goal::Total(total) => covers::solve(total, rules, root, ledger, means),
     }
 }
+
+#[cfg(test)]
+mod tests;

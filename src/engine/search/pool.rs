@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use crate::engine::{Halt, Ledger, Run};
 
 /// Small trees end before threads would pay for their start.
-const NODES_BEFORE_THREADS: usize = 12;
+const TIME_BEFORE_THREADS: Duration = Duration::from_millis(1);
 const THREAD_STACK_BYTES: usize = 64 << 20;
 
 /// One thread's way of working on nodes. Each further thread gets a clone.
@@ -56,15 +57,15 @@ pub fn explore<W: Expand>(mut worker: W, root: W::Node, ledger: &Ledger, plan: P
     let open =
         Mutex::new(Open { by_bound: BTreeMap::new(), stack, held, expanded: 0, pushed: 0, halt: None });
     let pool = &Pool { open, changed: Condvar::new(), ledger, plan };
-    if !pool.work(&mut worker, 0, if plan.threads > 1 { NODES_BEFORE_THREADS } else { usize::MAX }) {
+    if !pool.work(&mut worker, 0, (plan.threads > 1).then(|| Instant::now() + TIME_BEFORE_THREADS)) {
         std::thread::scope(|scope| {
             for thread in 1..plan.threads {
                 let mut worker = worker.clone();
                 let builder = std::thread::Builder::new().stack_size(THREAD_STACK_BYTES);
                 // If the system has no thread to give, the others do its share.
-                _ = builder.spawn_scoped(scope, move || pool.work(&mut worker, thread, usize::MAX));
+                _ = builder.spawn_scoped(scope, move || pool.work(&mut worker, thread, None));
             }
-            pool.work(&mut worker, 0, usize::MAX);
+            pool.work(&mut worker, 0, None);
         });
     }
     pool.lock().halt.take().map_or(Ok(()), Err)
@@ -87,11 +88,11 @@ impl<N> Pool<'_, N> {
         self.open.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Expands up to `quota` nodes, and says whether the search has ended.
-    fn work(&self, worker: &mut impl Expand<Node = N>, thread: usize, quota: usize) -> bool {
+    /// Expands nodes `until` some moment, and says whether the search has ended.
+    fn work(&self, worker: &mut impl Expand<Node = N>, thread: usize, until: Option<Instant>) -> bool {
         let _holding = Holding(self);
         let (mut children, mut next) = (Vec::new(), None);
-        for _ in 0..quota {
+        while until.is_none_or(|moment| Instant::now() < moment) {
             let Some((bound, node)) = next.take().or_else(|| self.take(thread)) else { return true };
             let mut result = Ok(());
             if !self.ledger.prunes(bound) && !self.ledger.is_closed() {

@@ -144,6 +144,8 @@ fn on_problems_beyond_enumeration() {
         (large(Objective::MaxCover, 300, 12), 12),
         (large(Objective::Median, 50, 12), 40),
         (large(Objective::Median, 110, 45), 20),
+        (Shape { most_rules: 2, ..large(Objective::Median, 70, 35) }, 30),
+        (Shape { most_rules: 2, ..large(Objective::MaxCover, 70, 10) }, 40),
         (large(Objective::Contain, 70, 7), 60),
         (large(Objective::Disperse, 36, 8), 30),
         (Shape { capacities: true, most_sites: 7, ..large(Objective::Median, 26, 4) }, 20),

@@ -90,6 +90,7 @@ fn solve_plain(groups: &Groups, rules: &Rules, root: &Domain, ledger: &Ledger, p
         }
         worker.aim = (-ledger.bound() - f64::from(misses / 3)).max(0.0) as u32;
         let own = ledger.child(true, ledger.cost());
+        own.raise(ledger.bound());
         let run = pool::explore(Worker { ledger: &own, ..worker.clone() }, node.clone(), &own, plan);
         own.best().map(|(cost, placement)| ledger.offer(cost, || placement));
         run?;

@@ -1,7 +1,8 @@
 //! Tunes multipliers by subgradient steps along a running average of slopes, fixing sites as the bound rises.
 
 use super::Relaxation;
-use super::rows::PricedRows;
+use super::gains::Doubt;
+use super::rows::{PricedRows, Tolls};
 use crate::engine::search::domain::Domain;
 use crate::engine::search::selection::Selection;
 use crate::engine::{Ledger, Run};
@@ -80,6 +81,7 @@ pub struct Ascent<'a> {
     /// By site: how often it was picked of late, and its price at the best multipliers.
     popularity: Vec<f64>,
     best_prices: Vec<f64>,
+    tolls: Tolls,
 }
 
 impl<'a> Ascent<'a> {
@@ -115,6 +117,7 @@ impl<'a> Ascent<'a> {
             selection: Selection::default(),
             popularity: by_site.clone(),
             best_prices: by_site,
+            tolls: Tolls::none(rules.site_count),
         }
     }
 
@@ -210,14 +213,12 @@ impl<'a> Ascent<'a> {
         let (own, of_rows) = self.current.split_at(relaxation.ceilings().len());
         self.prices.resize(self.sites.len(), 0.0);
         let constant = relaxation.price(own, &self.sites, &mut self.prices);
-        let allowance = dot(of_rows, &self.rows.limits);
         if !of_rows.is_empty() {
-            for (&site, price) in self.sites.iter().zip(&mut self.prices) {
-                *price += self.rows.by_site[site as usize]
-                    .iter()
-                    .map(|&(row, factor)| of_rows[row as usize] * factor)
-                    .sum::<f64>();
-            }
+            self.rows.charge(of_rows, &mut self.tolls);
+            self.sites
+                .iter()
+                .zip(&mut self.prices)
+                .for_each(|(&site, price)| *price += self.tolls.by_site[site as usize]);
         }
         let (need, room) = domain.need_and_room(self.rules);
         let (fixed_prices, free_prices) = self.prices.split_at(domain.chosen().len());
@@ -233,10 +234,8 @@ impl<'a> Ascent<'a> {
             row_slopes[row as usize] += factor;
         }
         // What rounding could have added to sums of this size.
-        let row_size: f64 =
-            of_rows.iter().zip(&self.rows.limits).map(|(value, limit)| value * limit.abs()).sum();
-        let noise = 1e-13 * (constant.abs() + row_size + fixed.abs() + self.selection.total.abs());
-        let bound = constant - allowance + fixed + self.selection.total - noise;
+        let noise = 1e-13 * (constant.abs() + fixed.abs() + self.selection.total.abs());
+        let bound = constant - self.tolls.refund + fixed + self.selection.total - noise;
         if bound.is_finite() { bound } else { f64::MIN }
     }
 
@@ -271,13 +270,9 @@ impl<'a> Ascent<'a> {
         (ranked, ((expected + 0.5) as usize).clamp(need, room))
     }
 
-    /// The free site picked closest to half the time, leaning to those picked more.
-    pub fn most_doubtful(&self, domain: &Domain) -> Option<u32> {
-        let doubt = |site: &u32| {
-            let popularity = self.popularity[*site as usize];
-            popularity * (1.001 - popularity)
-        };
-        domain.free().max_by(|a, b| doubt(a).total_cmp(&doubt(b)))
+    /// The free sites, with how often each was picked of late.
+    pub fn doubts(&self, domain: &Domain) -> impl Iterator<Item = Doubt> {
+        domain.free().map(|site| Doubt { site, popularity: self.popularity[site as usize] })
     }
 }
 

@@ -5,6 +5,7 @@
 //! under rules. Tuning the multipliers affects only how good the bound is, never whether it is true.
 
 mod ascent;
+mod gains;
 mod rows;
 
 use std::sync::Arc;
@@ -14,7 +15,15 @@ use super::pool::{self, Expand, Plan};
 use crate::engine::{Ledger, Means, Run};
 use crate::form::Rules;
 use ascent::{Ascent, Pace};
+use gains::{Doubt, Gains, Turn};
 use rows::PricedRows;
+pub use rows::Tolls;
+
+/// Small trees end before trying out branches would pay.
+const NODES_BEFORE_TRIALS: usize = 10;
+const TRIALS_PER_NODE: usize = 4;
+/// Leaves out of trials the sites picked under about a tenth of the time, or over nine tenths.
+const LEAST_DOUBT: f64 = 0.1;
 
 pub trait Relaxation: Clone + Send {
     /// What a node decides besides its sites.
@@ -53,6 +62,7 @@ pub trait Relaxation: Clone + Send {
         &mut self,
         _domain: &Domain,
         _multipliers: &[f64],
+        _tolls: &Tolls,
         _at_root: bool,
         _ledger: &Ledger,
     ) -> Run<f64> {
@@ -70,20 +80,32 @@ pub trait Relaxation: Clone + Send {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Visit {
+    Full,
+    /// One window of steps, to see what a branch would gain.
+    Trial,
+}
+
+#[derive(Clone)]
 struct Node<Detail> {
     domain: Domain,
     detail: Detail,
     multipliers: Arc<[f64]>,
     depth: usize,
+    /// What made this node of its parent.
+    turn: Option<Turn>,
 }
 
 #[derive(Clone)]
 struct Worker<'a, R> {
     relaxation: R,
     rules: &'a Rules,
+    rows: &'a PricedRows,
     ledger: &'a Ledger,
     ascent: Ascent<'a>,
     expanded: usize,
+    gains: Gains,
     /// The count of nodes at which to strengthen a bound next, and the rest before it.
     next_strengthening: (usize, usize),
 }
@@ -101,9 +123,19 @@ pub fn solve<R: Relaxation>(relaxation: R, rules: &Rules, ledger: &Ledger, means
         most_nodes: means.nodes,
     };
     let ascent = Ascent::new(rules, &rows, &scales, ledger, relaxation.worst());
-    let root = Node { domain, detail: R::Detail::default(), multipliers: multipliers.into(), depth: 0 };
+    let root =
+        Node { domain, detail: R::Detail::default(), multipliers: multipliers.into(), depth: 0, turn: None };
     pool::explore(
-        Worker { relaxation, rules, ledger, ascent, expanded: 0, next_strengthening: (0, 0) },
+        Worker {
+            relaxation,
+            rules,
+            rows: &rows,
+            ledger,
+            ascent,
+            expanded: 0,
+            gains: Gains::default(),
+            next_strengthening: (0, 0),
+        },
         root,
         ledger,
         plan,
@@ -127,7 +159,12 @@ impl<R: Relaxation> Worker<'_, R> {
     }
 
     /// Raises the node's bound as far as seems worth it; `None` if that settles the node.
-    fn bound(&mut self, node: &mut Node<R::Detail>, multipliers: &mut [f64]) -> Run<Option<f64>> {
+    fn bound(
+        &mut self,
+        node: &mut Node<R::Detail>,
+        multipliers: &mut [f64],
+        visit: Visit,
+    ) -> Run<Option<f64>> {
         let own = self.relaxation.ceilings().len();
         let pace = if node.depth == 0 { Pace::ROOT } else { Pace::BRANCH };
         self.ascent.restart(pace);
@@ -160,6 +197,9 @@ impl<R: Relaxation> Worker<'_, R> {
             if node.domain.free_count() == 0 && free_before > 0 {
                 continue;
             }
+            if visit == Visit::Trial {
+                return Ok(Some(bound));
+            }
             let (cost_before, finished) = (self.ledger.cost(), self.ascent.is_finished());
             if (finished || node.depth == 0) && self.ledger.wants_guesses() {
                 // Local search costs as much as a node, and finds most of what it will early on.
@@ -175,6 +215,48 @@ impl<R: Relaxation> Worker<'_, R> {
             }
         }
     }
+
+    /// The child of `node` for `turn`, unless the rules forbid it.
+    fn child(&self, node: &Node<R::Detail>, turn: Turn) -> Option<Node<R::Detail>> {
+        let mut child = Node { depth: node.depth + 1, turn: Some(turn), ..node.clone() };
+        if turn.chosen {
+            child.domain.choose(self.rules, turn.doubt.site)?
+        } else {
+            child.domain.exclude(turn.doubt.site)
+        }
+        Some(child)
+    }
+
+    /// Bounds `node`, leaves it the best multipliers, and notes what its turn gained.
+    fn visit(&mut self, node: &mut Node<R::Detail>, visit: Visit) -> Run<Option<f64>> {
+        let mut multipliers = node.multipliers.to_vec();
+        let bound = self.bound(node, &mut multipliers, visit)?;
+        node.multipliers = multipliers.into();
+        node.turn.inspect(|&turn| self.gains.record(turn, bound.unwrap_or(self.ledger.cutoff())));
+        Ok(bound)
+    }
+
+    /// The site to branch on, at a node that has just been visited.
+    fn best_doubt(&mut self, node: &Node<R::Detail>, bound: f64) -> Run<Option<Doubt>> {
+        let greatest = self.ascent.doubts(&node.domain).max_by(|a, b| a.size().total_cmp(&b.size()));
+        let gap = self.ledger.cutoff() - bound;
+        if self.expanded < NODES_BEFORE_TRIALS || !gap.is_finite() {
+            return Ok(greatest);
+        }
+        let mut doubts: Vec<Doubt> =
+            self.ascent.doubts(&node.domain).filter(|doubt| doubt.size() > LEAST_DOUBT).collect();
+        doubts.sort_by(|a, b| b.size().total_cmp(&a.size()));
+        let untried = doubts.iter().copied().filter(|doubt| self.gains.promise(doubt, gap).is_none());
+        for doubt in untried.take(TRIALS_PER_NODE).collect::<Vec<_>>() {
+            for chosen in [false, true] {
+                if let Some(mut child) = self.child(node, Turn { doubt, chosen, bound_before: bound }) {
+                    self.visit(&mut child, Visit::Trial)?;
+                }
+            }
+        }
+        let promises = doubts.into_iter().filter_map(|doubt| Some((self.gains.promise(&doubt, gap)?, doubt)));
+        Ok(promises.rev().max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1).or(greatest))
+    }
 }
 
 impl<R: Relaxation> Expand for Worker<'_, R> {
@@ -182,36 +264,33 @@ impl<R: Relaxation> Expand for Worker<'_, R> {
 
     fn expand(&mut self, mut node: Self::Node, children: &mut Vec<(f64, Self::Node)>) -> Run {
         self.expanded += 1;
-        let mut multipliers = node.multipliers.to_vec();
-        let bounded = self.bound(&mut node, &mut multipliers)?;
-        let Some(mut bound) = bounded else { return Ok(()) };
+        let Some(priced) = self.visit(&mut node, Visit::Full)? else { return Ok(()) };
+        let mut bound = priced;
         if self.expanded >= self.next_strengthening.0 {
-            let own = &multipliers[..self.relaxation.ceilings().len()];
-            let stronger = self.relaxation.strengthen(&node.domain, own, node.depth == 0, self.ledger)?;
+            let (own, of_rows) = node.multipliers.split_at(self.relaxation.ceilings().len());
+            let mut tolls = Tolls::none(self.rules.site_count);
+            self.rows.charge(of_rows, &mut tolls);
+            let stronger =
+                self.relaxation.strengthen(&node.domain, own, &tolls, node.depth == 0, self.ledger)?;
             // It is dear, so each time that it closes under a quarter of the gap it rests twice as long.
             let paid = 4.0 * (stronger - bound) >= self.ledger.cutoff() - bound;
             let rest = if paid { self.next_strengthening.1 / 4 } else { 2 * self.next_strengthening.1 + 1 };
             (self.next_strengthening, bound) = ((self.expanded + rest + 1, rest), bound.max(stronger));
         }
-        let multipliers: Arc<[f64]> = multipliers.into();
-        let child = |domain, detail| {
-            (bound, Node { domain, detail, multipliers: Arc::clone(&multipliers), depth: node.depth + 1 })
-        };
-        let Some(site) = self.ascent.most_doubtful(&node.domain) else {
-            children.extend(
-                self.relaxation
-                    .split(&node.detail)
-                    .into_iter()
-                    .map(|detail| child(node.domain.clone(), detail)),
-            );
+        if self.ledger.prunes(bound) {
             return Ok(());
-        };
-        let (mut with, mut without) = (node.domain.clone(), node.domain.clone());
-        without.exclude(site);
-        children.push(child(without, node.detail.clone()));
-        if with.choose(self.rules, site).is_some() {
-            children.push(child(with, node.detail.clone()));
         }
+        let parts: Vec<Self::Node> = match self.best_doubt(&node, priced)? {
+            Some(doubt) => {
+                let turns = [false, true].map(|chosen| Turn { doubt, chosen, bound_before: priced });
+                turns.into_iter().filter_map(|turn| self.child(&node, turn)).collect()
+            }
+            None => {
+                let part = |detail| Node { detail, depth: node.depth + 1, turn: None, ..node.clone() };
+                self.relaxation.split(&node.detail).into_iter().map(part).collect()
+            }
+        };
+        children.extend(parts.into_iter().map(|part| (bound, part)));
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ mod table;
 use std::sync::Arc;
 
 use super::domain::Domain;
-use super::lagrange::{self, Relaxation};
+use super::lagrange::{self, Relaxation, Tolls};
 use super::swap::Swaps;
 use super::{reach, spread};
 use crate::engine::{Ledger, Means, Run};
@@ -145,18 +145,27 @@ impl Relaxation for Median<'_> {
         Ok(())
     }
 
-    fn strengthen(&mut self, domain: &Domain, bids: &[f64], at_root: bool, ledger: &Ledger) -> Run<f64> {
+    fn strengthen(
+        &mut self,
+        domain: &Domain,
+        bids: &[f64],
+        tolls: &Tolls,
+        at_root: bool,
+        ledger: &Ledger,
+    ) -> Run<f64> {
         let (rules, table) = (self.rules, Arc::clone(&self.table));
         let (need, room) = domain.need_and_room(rules);
         // Regions are solved to within a share of one step of cost, so there must be such a step.
         let has_step = ledger.cost() - ledger.cutoff() > 1e-8 * ledger.cost();
         let exact_count = need == room && (1..domain.free_count()).contains(&need);
-        if !(rules.are_plain() && has_step && exact_count && rules.at_most >= MANY_SITES) {
+        if !(has_step && exact_count && rules.at_most >= MANY_SITES) {
             return Ok(f64::NEG_INFINITY);
         }
         let free: Vec<u32> = domain.free().collect();
         let count = domain.chosen().len() + need;
-        Regions::new(&table, domain, bids, ledger, self.means).bound(
+        // Below the root, the other threads have nodes of their own.
+        let threads = if at_root { self.means.threads } else { 1 };
+        Regions::new(&table, domain, bids, tolls, ledger, Means { threads, ..self.means }).bound(
             count,
             if at_root { PRICES_AT_ROOT } else { 1 },
             |open| {

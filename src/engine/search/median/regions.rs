@@ -1,7 +1,7 @@
 //! With many sites, a bound falls short by a little in many places at once, and one tree would multiply their work.
 //! Here those places are solved apart, and their gains added up.
 //!
-//! A price on opening a site stands in for the count. Most points keep their bids. A point that the sites picked at
+//! A price on opening a site stands in for the count, and tolls for the other rules. Most points keep their bids. A point that the sites picked at
 //! those bids serve wrongly becomes *exact* up to some cost instead, which ties together the sites that serve it for
 //! less. Each group of tied sites is a small problem of its own. Every such mix of bids and exact points is a
 //! relaxation, so each round gives a true bound.
@@ -10,7 +10,7 @@ use std::collections::HashMap;
 
 use super::table::{self, Table};
 use crate::engine::search::domain::{Domain, State};
-use crate::engine::search::lagrange::{self, Relaxation};
+use crate::engine::search::lagrange::{self, Relaxation, Tolls};
 use crate::engine::search::swap::{Costs, Swaps};
 use crate::engine::{Halt, Ledger, Means, Run};
 use crate::form::vector::sum;
@@ -25,6 +25,7 @@ pub struct Regions<'a> {
     table: &'a Table,
     domain: &'a Domain,
     bids: &'a [f64],
+    tolls: &'a Tolls,
     ledger: &'a Ledger,
     means: Means,
     /// By point, the sites not excluded that serve it within its cap, cheapest first.
@@ -40,6 +41,7 @@ impl<'a> Regions<'a> {
         table: &'a Table,
         domain: &'a Domain,
         bids: &'a [f64],
+        tolls: &'a Tolls,
         ledger: &'a Ledger,
         means: Means,
     ) -> Self {
@@ -53,6 +55,7 @@ impl<'a> Regions<'a> {
             table,
             domain,
             bids,
+            tolls,
             ledger,
             means,
             servers,
@@ -71,6 +74,7 @@ impl<'a> Regions<'a> {
         let free: Vec<u32> = self.domain.free().collect();
         let mut prices = vec![0.0; free.len()];
         table::price(self.table, self.bids, &free, &mut prices);
+        prices.iter_mut().zip(&free).for_each(|(price, &site)| *price += self.tolls.by_site[site as usize]);
         prices.sort_by(f64::total_cmp);
         let wanted = count - self.domain.chosen().len();
         let mut price = -f64::midpoint(prices[wanted - 1], prices[wanted]);
@@ -129,9 +133,12 @@ impl<'a> Regions<'a> {
 
     /// A bound on the cost when each open site adds `price`, and the ascending sites that reach it.
     fn relax(&mut self, price: f64) -> Run<(f64, Vec<u32>)> {
-        let mut costs: Vec<f64> =
-            (0..self.table.site_count() as u32).map(|site| self.table.site_cost(site) + price).collect();
-        let mut bound = 0.0;
+        let mut costs: Vec<f64> = (0..)
+            .zip(&self.tolls.by_site)
+            .map(|(site, toll)| self.table.site_cost(site) + toll + price)
+            .collect();
+        let size = sum(self.bids) + costs.iter().map(|cost| cost.abs()).sum::<f64>();
+        let mut bound = -self.tolls.refund;
         for (point, &bid) in self.bids.iter().enumerate().filter(|(point, _)| self.exact_to[*point].is_none())
         {
             bound += bid;
@@ -206,7 +213,7 @@ impl<'a> Regions<'a> {
             open.extend(opened.iter().map(|&position| sites[position as usize]));
         }
         open.sort_unstable();
-        Ok((bound - 1e-11 * (sum(self.bids) + price.abs() * costs.len() as f64), open))
+        Ok((bound - 1e-11 * size, open))
     }
 }
 
@@ -217,7 +224,7 @@ fn solve_region(table: &Table, mut bids: Vec<f64>, ledger: &Ledger, means: Means
     bids.resize(table.caps.len(), 0.0);
     let mut region = Region { table, rules: &rules, bids: &bids };
     region.propose(&[], &[], &(0..rules.site_count as u32).collect::<Vec<_>>(), &own)?;
-    lagrange::solve(region, &rules, &own, Means { threads: 1, ..means }.with_at_most(NODES_PER_REGION))?;
+    lagrange::solve(region, &rules, &own, means.with_at_most(NODES_PER_REGION))?;
     Ok((own.cutoff(), own.sites().unwrap_or_default()))
 }
 
@@ -276,7 +283,12 @@ mod tests {
                 .map(|site| near(site).map(|point| (point, f64::from(random.u32(0..30)))).collect::<Vec<_>>())
                 .collect();
             let table = Table::of(&served, vec![40.0; points as usize], vec![0.0; sites as usize]);
+            // At most two of the first five sites, priced at random in every other problem.
+            let toll = if seed % 2 == 0 { 0.0 } else { 5.0 * random.f64() };
+            let by_site = (0..sites).map(|site| if site < 5 { toll } else { 0.0 }).collect();
+            let tolls = Tolls { by_site, refund: 2.0 * toll };
             let placements = (0..1_u32 << sites).filter(|subset| subset.count_ones() as usize == count);
+            let placements = placements.filter(|subset| toll == 0.0 || (subset & 0b11111).count_ones() <= 2);
             let cost = |subset: u32| {
                 Swaps::new(&table, &(0..sites).filter(|site| subset >> site & 1 == 1).collect::<Vec<_>>())
                     .cost()
@@ -286,11 +298,12 @@ mod tests {
             let ledger = Ledger::new(Clock::default(), true).child(true, optimum + 2.0);
             let domain = Domain::root(&Rules::counting(sites as usize, count, count)).unwrap();
             let means = Means { threads: 1, bytes: 1 << 30, nodes: usize::MAX };
-            let bound =
-                Regions::new(&table, &domain, &bids, &ledger, means).bound(count, 30, |_| Ok(())).unwrap();
+            let bound = Regions::new(&table, &domain, &bids, &tolls, &ledger, means)
+                .bound(count, 30, |_| Ok(()))
+                .unwrap();
             assert!(bound <= optimum, "seed {seed}: {bound} passes {optimum}");
             tight += usize::from(bound > optimum - 1.0);
         }
-        assert!(tight > 150, "only {tight} bounds were tight");
+        assert!(tight > 100, "only {tight} bounds were tight");
     }
 }

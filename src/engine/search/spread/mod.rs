@@ -7,9 +7,10 @@ mod witnesses;
 use super::bisect::{self, Answer, Effort};
 use super::bits::Bits;
 use super::cover::{self, Matrix};
-use super::coverage::{Coverage, Covering, Runs};
+use super::coverage::{Coverage, Covering};
 use super::domain::Domain;
-use super::lagrange;
+use super::runs::Runs;
+use super::{dominance, lagrange};
 use crate::engine::{Halt, Ledger, Means, Run};
 use crate::form::{NONE, Near, ONES, Rules, Scratch, Service, Unserved, Worst, ZEROS};
 use crate::model::Column;
@@ -40,9 +41,7 @@ struct Spread<'a> {
 }
 
 pub fn solve(worst: &Worst, rules: &Rules, root: &Domain, ledger: &Ledger, means: Means) -> Run {
-    let mut interchangeable: Vec<bool> =
-        (0..rules.site_count as u32).map(|site| root.is_free(site) && rules.spacing.is_none()).collect();
-    rules.rows.iter().flat_map(|row| &row.terms).for_each(|term| interchangeable[term.0 as usize] = false);
+    let interchangeable = dominance::interchangeable(rules, root);
     let (last_cover, scratch, nearest) = Default::default();
     let (witnesses, next_bounding) = (Witnesses::new(worst), MANY_WITNESSES);
     let mut spread = Spread {
@@ -257,17 +256,8 @@ impl Spread<'_> {
                 result => return Ok(result?.map(|(_, cover)| self.rules.padded(cover.sites))),
             }
         }
-        // A dominated site can give way to its better, or, if that is chosen too, to any site that makes up the count.
-        let spare = |site: &u32| self.interchangeable[*site as usize];
-        let mut kept =
-            [useful, self.root.free().filter(spare).take(2 * self.rules.at_least).collect()].concat();
-        kept.sort_unstable();
-        let mut rules = self.rules.clone();
-        rules
-            .forbidden
-            .extend(self.root.free().filter(|site| spare(site) && kept.binary_search(site).is_err()));
-        rules.forbidden.sort_unstable();
-        let allowed = |site: u32| (!spare(&site) || kept.binary_search(&site).is_ok()).then_some(site);
+        let rules = dominance::narrowed(self.rules, &self.interchangeable, &useful);
+        let allowed = |site: u32| rules.forbidden.binary_search(&site).is_err().then_some(site);
         let covering = self.covering((0..rules.site_count as u32).map(allowed), &ZEROS);
         let own = self.ledger.child(true, f64::INFINITY).content_with_any();
         let most_nodes = if effort == Effort::Quick { QUICK_NODES } else { usize::MAX };

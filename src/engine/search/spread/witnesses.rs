@@ -1,7 +1,7 @@
 //! The few demand points that stand for all the rest, and the few sites worth considering for them.
 
-use crate::engine::search::bits::{BitMatrix, Bits};
-use crate::engine::search::reach;
+use crate::engine::search::bits::BitMatrix;
+use crate::engine::search::{dominance, reach};
 use crate::form::vector::vectorised;
 use crate::form::{NONE, Near, Scratch, Table, Worst};
 
@@ -99,7 +99,7 @@ impl<'a> Witnesses<'a> {
 
     /// The sites of a pool, less each that serves only what another of them serves too. The pool must not change.
     pub fn undominated(&mut self, in_pool: &[bool]) -> Vec<u32> {
-        let mut slots = undominated(&self.serves, &self.order, in_pool, &mut self.betters);
+        let mut slots = dominance::undominated(&self.serves, &self.order, in_pool, &mut self.betters);
         slots.sort_unstable();
         slots.into_iter().map(|slot| self.order[slot as usize]).collect()
     }
@@ -119,54 +119,5 @@ vectorised! {
         // Numbers that are not negative sort like their bits, and integer minima vectorise.
         let above = costs.iter().map(|&cost| if cost > limit { cost } else { f64::INFINITY }.to_bits());
         above.min().map_or(f64::INFINITY, f64::from_bits)
-    }
-
-    fn undominated(serves: &BitMatrix, order: &[u32], in_pool: &[bool], betters: &mut [u32]) -> Vec<u32> {
-        // Most sites are still dominated as they were last time, or by the neighbour before them.
-        let mut doubtful: Vec<(u32, u32)> = Vec::new();
-        for slot in 0..order.len() {
-            let own = &serves[slot];
-            if (betters[slot] != NONE && own.is_within(&serves[betters[slot] as usize])) || !in_pool[order[slot] as usize] {
-                continue;
-            }
-            betters[slot] = NONE;
-            match doubtful.last() {
-                Some(&(_, last)) if own.is_within(&serves[last as usize]) => betters[slot] = last,
-                _ => {
-                    if let Some((_, last)) = doubtful.pop_if(|(_, last)| serves[*last as usize].is_within(own)) {
-                        betters[last as usize] = slot as u32;
-                    }
-                    doubtful.push((u32::MAX - own.count() as u32, slot as u32));
-                }
-            }
-        }
-        // Largest first, so that a site need only be compared with those kept before it.
-        doubtful.sort_unstable();
-        let row_room = serves.width() * 64;
-        // For each 256 kept sites and each witness, those of them that serve it.
-        let mut holders: Vec<[u64; 4]> = Vec::new();
-        let (mut kept, mut rows): (Vec<u32>, Vec<usize>) = Default::default();
-        for (_, slot) in doubtful {
-            rows.clear();
-            rows.extend(serves[slot as usize].members());
-            let holder_in = |(block, by_row): (usize, &[[u64; 4]])| {
-                let mut common = [u64::MAX; 4];
-                for pair in rows.chunks(4) {
-                    pair.iter().for_each(|&row| common = std::array::from_fn(|word| common[word] & by_row[row][word]));
-                    if common == [0; 4] {
-                        return None;
-                    }
-                }
-                common.members().next().map(|member| kept[block * 256 + member])
-            };
-            if let Some(better) = holders.chunks(row_room).enumerate().find_map(holder_in) {
-                betters[slot as usize] = better;
-                continue;
-            }
-            holders.resize((kept.len() / 256 + 1) * row_room, [0; 4]);
-            rows.iter().for_each(|&row| holders[kept.len() / 256 * row_room + row].set(kept.len() % 256));
-            kept.push(slot);
-        }
-        kept
     }
 }

@@ -1,0 +1,56 @@
+//! Learns how much the bound rises when a site is excluded or chosen, so that the tree branches where it pays.
+//!
+//! Many doubtful sites merely tie with a neighbour. Branching on one doubles the tree and gains nothing.
+
+use std::collections::HashMap;
+
+/// A free site, and how often it was picked of late.
+#[derive(Clone, Copy)]
+pub struct Doubt {
+    pub site: u32,
+    pub popularity: f64,
+}
+
+/// One way to settle a doubt, at a node with a known bound.
+#[derive(Clone, Copy)]
+pub struct Turn {
+    pub doubt: Doubt,
+    pub chosen: bool,
+    pub bound_before: f64,
+}
+
+#[derive(Clone, Default)]
+pub struct Gains {
+    /// By site and whether it was chosen: the sum of the gains for a whole change of popularity, and their number.
+    seen: HashMap<(u32, bool), (f64, f64)>,
+}
+
+impl Doubt {
+    /// Greatest for a site picked half the time, leaning to those picked more.
+    pub fn size(&self) -> f64 {
+        self.popularity * (1.001 - self.popularity)
+    }
+
+    fn change(&self, chosen: bool) -> f64 {
+        if chosen { 1.0 - self.popularity } else { self.popularity }.max(0.05)
+    }
+}
+
+impl Gains {
+    pub fn record(&mut self, Turn { doubt, chosen, bound_before }: Turn, bound: f64) {
+        let gain = (bound - bound_before).max(0.0) / doubt.change(chosen);
+        if gain.is_finite() {
+            let (sum, count) = self.seen.entry((doubt.site, chosen)).or_default();
+            (*sum, *count) = (*sum + gain, *count + 1.0);
+        }
+    }
+
+    /// The product of the gains expected both ways, if both have been seen.
+    pub fn promise(&self, doubt: &Doubt, gap: f64) -> Option<f64> {
+        let expected = |chosen| {
+            let (sum, count) = self.seen.get(&(doubt.site, chosen))?;
+            Some((sum / count * doubt.change(chosen)).max(0.01 * gap).min(gap))
+        };
+        Some(expected(false)? * expected(true)?)
+    }
+}

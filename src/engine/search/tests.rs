@@ -1,0 +1,78 @@
+//! Problems that a weak bound turns into huge trees. Each is held to a count of nodes, which no machine changes.
+
+use fastrand::Rng;
+
+use crate::engine::{Clock, Ledger, Means, ilp};
+use crate::form::{Distances, Form};
+use crate::model::Problem;
+
+/// A problem on `count` seeded points, each a site and demand, with `extra` giving more fields for a site.
+fn on_points(
+    head: &str,
+    count: usize,
+    mut place: impl FnMut(&mut Rng) -> (u32, u32),
+    extra: impl Fn(usize) -> String,
+) -> String {
+    let mut random = Rng::with_seed(1);
+    let places: Vec<(u32, u32)> = (0..count).map(|_| place(&mut random)).collect();
+    let table = |extra: &dyn Fn(usize) -> String| -> String {
+        let row =
+            |(at, (x, y)): (usize, &(u32, u32))| format!("- {{id: p{at}, x: {x}, y: {y}{}}}\n", extra(at));
+        places.iter().enumerate().map(row).collect()
+    };
+    format!(
+        "{head}\npoints: {{round: nearest}}\nsites:\n{}demand:\n{}",
+        table(&extra),
+        table(&|_| String::new())
+    )
+}
+
+fn scattered(random: &mut Rng) -> (u32, u32) {
+    (random.u32(0..100), random.u32(0..100))
+}
+
+/// The search must prove within `nodes` the cost that the integer program finds.
+fn assert_proved_within(nodes: usize, yaml: &str) {
+    let problem = Problem::from_yaml(yaml).unwrap();
+    let form = Form::new(&problem, || Distances::new(&problem.instance).into());
+    let [searched, programmed] = [(); 2].map(|()| Ledger::new(Clock::default(), form.whole));
+    assert_eq!(super::solve(&form, &searched, Means { threads: 1, bytes: 1 << 30, nodes }), Ok(()));
+    let unlimited = ilp::Allowance { entries: usize::MAX, pivots: u64::MAX };
+    assert_eq!(ilp::solve(&form, &programmed, ilp::Backend::Microlp, unlimited), Ok(()));
+    assert_eq!(searched.cost(), programmed.cost());
+}
+
+#[test]
+fn a_budget_bounds_as_well_in_any_unit() {
+    for unit in [1, 1_000_000] {
+        let head = format!("objective: median\nplace: 25\nconstraints: [{{budget: {}}}]", 70 * unit);
+        assert_proved_within(
+            200,
+            &on_points(&head, 90, scattered, |at| format!(", cost: {}", (at % 9 + 1) * unit)),
+        );
+    }
+}
+
+#[test]
+fn spacing_enters_the_bound() {
+    let head = "objective: median\nplace: 25\nconstraints: [{spacing: 16}]";
+    assert_proved_within(200, &on_points(head, 120, scattered, |_| String::new()));
+}
+
+#[test]
+fn covering_everyone_ends_the_search() {
+    let head =
+        "objective: max-cover\nplace: 30\nradius: 14\nconstraints: [{among: [p0, p1, p2], at_most: 1}]";
+    assert_proved_within(1, &on_points(head, 150, scattered, |_| String::new()));
+}
+
+#[test]
+fn clusters_of_like_sites_do_not_multiply_the_tree() {
+    let clustered = |random: &mut Rng| {
+        (random.u32(0..7) * 100 + random.u32(0..3), random.u32(0..7) * 100 + random.u32(0..3))
+    };
+    assert_proved_within(
+        50,
+        &on_points("objective: max-cover\nplace: 9\nradius: 120", 500, clustered, |_| String::new()),
+    );
+}
