@@ -12,36 +12,61 @@ use crate::form::{NONE, Rules, Table, Total, Unserved};
 
 /// Sites times points, above which matrices of bits give way to runs.
 const MOST_BITS: usize = 400_000_000;
+/// On more rows the simplex takes seconds, so prices first give a bound for a run that is stopped.
+const ROWS_FOR_AN_EARLY_BOUND: usize = 1500;
 
 pub fn solve(total: &Total, rules: &Rules, root: &Domain, ledger: &Ledger, means: Means) -> Run {
     let covering = covering(total, ledger, means)?;
     let fits = rules.site_count * covering.weights.len() <= MOST_BITS.min(means.bytes / 4);
+    ledger.raise(if total.unserved == Unserved::Forgone {
+        -covering.weights.iter().sum::<f64>()
+    } else {
+        0.0
+    });
     let plain = total.unserved == Unserved::Forbidden && total.times == 1 && rules.are_plain();
+    let by_prices = |means| by_prices(total, &covering, fits, rules, root, ledger, means);
     if plain && fits {
-        match cheapest_cover(&covering, rules, root, ledger, means) {
+        let Some((matrix, unit)) = reduced_matrix(&covering, root) else { return Ok(()) };
+        if matrix.live_rows.count() > ROWS_FOR_AN_EARLY_BOUND {
+            match by_prices(means.with_at_most(1)) {
+                Err(Halt::Declined(_)) => {}
+                run => return run,
+            }
+        }
+        match cheapest_cover(matrix, unit, total, rules, ledger, means) {
             Err(Halt::Declined(_)) => {}
             run if run.is_err() || ledger.is_closed() => return run,
             _ => {}
         }
     }
+    by_prices(means)
+}
+
+/// The Lagrangian tree, which takes any rules. `fits` says that there is room for a matrix of bits.
+fn by_prices(
+    total: &Total,
+    covering: &Covering,
+    fits: bool,
+    rules: &Rules,
+    root: &Domain,
+    ledger: &Ledger,
+    means: Means,
+) -> Run {
     let same_costs = total.site_cost.values().windows(2).all(|pair| pair[0] == pair[1]);
     let mut rules = if total.times == 1 && same_costs && fits {
-        without_dominated_sites(total, &covering, rules, root, ledger)?
+        without_dominated_sites(total, covering, rules, root, ledger)?
     } else {
         rules.clone()
     };
-    if total.unserved == Unserved::Forgone {
-        ledger.raise(-covering.weights.iter().sum::<f64>());
-    } else {
-        ledger.raise(0.0);
-        Coverage::new(&covering, &rules).offer_greedy(root, ledger)?;
+    if total.unserved != Unserved::Forgone {
+        Coverage::new(covering, &rules).offer_greedy(root, ledger)?;
         // No better cover has more sites than its cost would buy of the cheapest. Saying so steadies the bids.
         let mut costs: Vec<f64> = (0..rules.site_count).map(|site| total.site_cost.get(site)).collect();
         costs.sort_by(f64::total_cmp);
         let running = costs.iter().scan(0.0, |sum, cost| Some((*sum += cost, *sum).1));
         rules.at_most = rules.at_most.min(running.take_while(|&sum| !ledger.prunes(sum)).count());
     }
-    lagrange::solve(Coverage::new(&covering, &rules), &rules, ledger, means)
+    lagrange::solve(Coverage::new(covering, &rules), &rules, ledger, means)
 }
 
 fn covering<'a>(total: &Total<'a>, ledger: &Ledger, means: Means) -> Run<Covering<'a>> {
@@ -93,8 +118,8 @@ fn without_dominated_sites(
     Ok(dominance::narrowed(rules, &interchangeable, &useful))
 }
 
-/// Solves the problem without its limits on the count. That bounds it, and answers it if the cover keeps to them.
-fn cheapest_cover(covering: &Covering, rules: &Rules, root: &Domain, ledger: &Ledger, means: Means) -> Run {
+/// The cover as a reduced matrix, and the cost of a site if all cost the same. `None` if a point is out of reach.
+fn reduced_matrix(covering: &Covering, root: &Domain) -> Option<(Matrix, Option<f64>)> {
     let cost = |site: &u32| covering.site_cost.get(*site as usize);
     let sites: Vec<u32> = root.chosen().iter().copied().chain(root.free()).collect();
     // With equal costs, counting sites is the same problem in whole numbers, and `at_most` is a ceiling on it.
@@ -104,6 +129,19 @@ fn cheapest_cover(covering: &Covering, rules: &Rules, root: &Domain, ledger: &Le
         covering.runs.points(sites[column])
     });
     (0..root.chosen().len()).for_each(|column| matrix.take(column));
+    matrix.reduce().map(|()| (matrix, unit))
+}
+
+/// Solves the problem without its limits on the count. That bounds it, and answers it if the cover keeps to them.
+fn cheapest_cover(
+    matrix: Matrix,
+    unit: Option<f64>,
+    total: &Total,
+    rules: &Rules,
+    ledger: &Ledger,
+    means: Means,
+) -> Run {
+    let cost = |site: &u32| total.site_cost.get(*site as usize);
     let start = ledger.sites().unwrap_or_default();
     if rules.at_least == 0 && rules.at_most == rules.site_count && unit.is_none_or(|unit| unit == 1.0) {
         cover::cheapest(matrix, &start, ledger, Effort::Full, means.threads)?;

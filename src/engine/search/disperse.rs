@@ -3,7 +3,7 @@
 use super::bisect::{self, Answer, Effort};
 use super::bits::{self, BitMatrix, Bits};
 use super::coverage::{Coverage, Covering};
-use super::domain::Domain;
+use super::domain::{Domain, State};
 use super::lagrange;
 use super::pool::{self, Expand, Plan};
 use super::runs::Runs;
@@ -50,7 +50,7 @@ fn matrix_bytes(rules: &Rules) -> usize {
     rules.site_count.saturating_mul(rules.site_count) / 4
 }
 
-/// Keeps adding the site farthest from those chosen.
+/// Keeps adding the site farthest from those chosen, which also gives a first bound.
 fn farthest_first(
     distances: &Distances,
     rules: &Rules,
@@ -67,6 +67,9 @@ fn farthest_first(
                 clearances[near.row as usize] = clearances[near.row as usize].min(near.distance)
             });
         }
+        // A placement has more sites than are chosen so far, so two of them share their nearest one of these.
+        let others = root.free().filter(|&site| domain.state(site) != State::Chosen);
+        ledger.raise(-distances.span(others.map(|site| clearances[site as usize]).fold(0.0, f64::max)));
         let farthest =
             domain.free().max_by(|&a, &b| clearances[a as usize].total_cmp(&clearances[b as usize]));
         if farthest

@@ -1,4 +1,6 @@
-//! Problems that a weak bound turns into huge trees. Each is held to a count of nodes, which no machine changes.
+//! The strength of bounds, held to counts of nodes, which no machine changes.
+
+use std::sync::Arc;
 
 use fastrand::Rng;
 
@@ -60,10 +62,15 @@ fn spacing_enters_the_bound() {
 }
 
 #[test]
-fn covering_everyone_ends_the_search() {
-    let head =
-        "objective: max-cover\nplace: 30\nradius: 14\nconstraints: [{among: [p0, p1, p2], at_most: 1}]";
-    assert_proved_within(1, &on_points(head, 150, scattered, |_| String::new()));
+fn the_total_weight_bounds_a_cover_from_the_start() {
+    let yaml = on_points("objective: max-cover\nplace: 24\nradius: 15", 150, scattered, |_| String::new());
+    let problem = Problem::from_yaml(&yaml).unwrap();
+    let form = Form::new(&problem, || Distances::new(&problem.instance).into());
+    // Enough polls to list what each site covers, and too few for prices to settle.
+    let clock = Clock { polls_left: Some(Arc::new(170.into())), ..Clock::default() };
+    let ledger = Ledger::new(clock, form.whole);
+    assert!(super::solve(&form, &ledger, Means { threads: 1, bytes: 1 << 30, nodes: 1 }).is_err());
+    assert_eq!(ledger.bound(), -150.0);
 }
 
 #[test]
@@ -75,4 +82,20 @@ fn clusters_of_like_sites_do_not_multiply_the_tree() {
         50,
         &on_points("objective: max-cover\nplace: 9\nradius: 120", 500, clustered, |_| String::new()),
     );
+}
+
+#[test]
+fn dispersion_too_large_for_memory_still_has_a_bound() {
+    let yaml = on_points("objective: disperse\nplace: 4", 60, scattered, |_| String::new());
+    let problem = Problem::from_yaml(&yaml).unwrap();
+    let form = Form::new(&problem, || Distances::new(&problem.instance).into());
+    let [cramped, roomy] = [100, 1 << 30].map(|bytes| {
+        let ledger = Ledger::new(Clock::default(), form.whole);
+        assert_eq!(
+            super::solve(&form, &ledger, Means { threads: 1, bytes, nodes: usize::MAX }).is_ok(),
+            bytes > 100
+        );
+        ledger
+    });
+    assert!((2.0 * cramped.cost() - 2.0..=roomy.cost()).contains(&cramped.bound()), "{}", cramped.bound());
 }

@@ -123,6 +123,18 @@ impl Distances {
         !matches!(&self.geometry, Geometry::Network(network, _) if network.is_directed())
     }
 
+    /// How far apart two sites can be that are each within `reach` of a third.
+    pub fn span(&self, reach: f64) -> f64 {
+        match self.geometry {
+            _ if !self.are_symmetric() => f64::INFINITY,
+            // Rounding may shorten each leg by up to 1.
+            Geometry::Plane(_) if self.whole => 2.0 * reach + 2.0,
+            _ if self.whole => 2.0 * reach,
+            // Distances across the globe lose half their digits.
+            _ => 2.0 * reach * (1.0 + 1e-7),
+        }
+    }
+
     /// The demand points that have a path from `point`.
     pub fn points_around(&self, point: u32, scratch: &mut Scratch, found: &mut Vec<Near>) {
         self.scan((Table::Demand, point), Table::Demand, Heading::Forward, f64::INFINITY, scratch, found);
