@@ -12,6 +12,8 @@ use crate::model::{Engine, Objective, Outcome, Placement, Problem, Status};
 
 /// What microlp and its input take for each entry of a program, roughly.
 const BYTES_PER_ENTRY: usize = 400;
+/// Above this, not every whole number has a floating-point form.
+const LARGEST_EXACT: f64 = ((1_u64 << 53) - 1) as f64;
 
 /// A problem's value for an engine's cost, and the other way round.
 pub fn value_of(objective: Objective, cost: f64) -> f64 {
@@ -128,6 +130,10 @@ impl Attempt {
                 return Outcome::bare(Status::Error, message);
             }
             outcome.value = evaluation.value;
+            if claimed.is_finite() && claimed > LARGEST_EXACT {
+                let caveat = "the value passes 2^53, so it is rounded and holds to a relative 1e-9 only; use larger units";
+                outcome.message = [caveat, &outcome.message].join("; ").trim_end_matches("; ").to_owned();
+            }
             outcome.site_ids =
                 placement.sites.iter().map(|&site| problem.instance.site_id(site).into_owned()).collect();
             outcome.placement = Some(placement);

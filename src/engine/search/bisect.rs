@@ -30,8 +30,8 @@ pub fn close_gap(
     while !ledger.is_closed() {
         ledger.poll()?;
         let best = ledger.cost();
-        let just_better =
-            if ledger.is_whole() { (best - 1.0).min(best.next_down()) } else { ledger.cutoff() };
+        // At a cost of 0 the cutoff is the cost itself, and asking for that again would never end.
+        let just_better = if ledger.is_whole() { best - 1.0 } else { ledger.cutoff() }.min(best.next_down());
         likely_least = likely_least.max(ledger.bound());
         let middle = f64::midpoint(likely_least, just_better);
         let middle = if ledger.is_whole() { middle.ceil() } else { middle };

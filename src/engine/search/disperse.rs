@@ -43,7 +43,8 @@ pub fn solve(
     if ledger.sites().is_none() && decide(0.0, Effort::Full)? != Answer::Yes {
         return Ok(());
     }
-    bisect::close_gap(ledger, 2.0 * ledger.cost(), decide)
+    let likely_least = if ledger.bound().is_finite() { ledger.bound() } else { 2.0 * ledger.cost() };
+    bisect::close_gap(ledger, likely_least, decide)
 }
 
 fn matrix_bytes(rules: &Rules) -> usize {

@@ -1,10 +1,12 @@
 //! The engines agree with enumeration and with each other.
 
+use std::sync::Arc;
+
 use super::random::{Shape, problem};
 use super::{SERVING, every_placement, seeds, solve_with};
 use crate::engine::Clock;
 use crate::model::number::same;
-use crate::model::{Engine, Objective, Outcome, Place, Status};
+use crate::model::{Engine, Objective, Outcome, Place, Space, Status};
 use crate::solve::{Options, Session, Watch, solve};
 
 fn assert_same_answer(found: &Outcome, known: &Outcome, context: &str) {
@@ -189,6 +191,30 @@ fn earlier_answers_of_a_sweep_change_no_value() {
                 &swept,
                 &solve_with(Engine::Brute, &problem),
                 &format!("{objective} {seed} {count}"),
+            );
+        }
+    }
+}
+
+#[test]
+fn when_points_share_an_address() {
+    let sharing = [&SERVING[..], &[Objective::Disperse]].concat();
+    for (objective, seed) in
+        sharing.into_iter().flat_map(|objective| seeds(400).map(move |seed| (objective, seed)))
+    {
+        let mut problem = problem(seed, Shape { most_rules: seed as usize % 3, ..Shape::small(objective) });
+        match &mut Arc::make_mut(&mut problem.instance).space {
+            Space::Points(points) => (3..points.coordinates.len())
+                .for_each(|at| points.coordinates[at] = points.coordinates[at % 3]),
+            Space::Graph(graph) => graph.edges.iter_mut().step_by(2).for_each(|edge| edge.2 = 0.0),
+            _ => continue,
+        }
+        let known = solve_with(Engine::Brute, &problem);
+        for engine in [Engine::Search, Engine::Ilp] {
+            assert_same_answer(
+                &solve_with(engine, &problem),
+                &known,
+                &format!("{objective} {seed} by {engine}"),
             );
         }
     }
