@@ -32,6 +32,11 @@ impl Vocabulary {
         !std::mem::take(&mut self.guessed).is_subset(&self.certain) && !self.certain.is_empty()
     }
 
+    /// A word of `text` that its code page decides, unless some such word is vouched for by another file.
+    pub fn unconfirmed_word(&self, text: &str) -> Option<String> {
+        foreign_words(text).next().filter(|_| self.matches(text)[0] == 0)
+    }
+
     fn matches(&self, text: &str) -> [usize; 2] {
         [&self.certain, &self.guessed]
             .map(|known| foreign_words(text).filter(|word| known.contains(word)).count())

@@ -58,6 +58,14 @@ impl<'a> DataFile<'a> {
         let encoding = decoded.encoding.name();
         if decoded.guessed {
             context.guessed_encoding = Some(format!("{label} was taken to be in {encoding}"));
+            if let Some(word) = context.vocabulary.unconfirmed_word(&decoded.text) {
+                let guess = format!("not UTF-8, so taken to be in {encoding}, which gives {}", quote(&word));
+                context.warn(
+                    &label,
+                    0,
+                    format!("{guess}; if that is garbled, set `encoding` or save the file as UTF-8"),
+                );
+            }
         }
         context.vocabulary.learn(&decoded.text, decoded.guessed);
         let (text, columns) = (decoded.text, beside.get("columns"));

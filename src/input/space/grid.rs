@@ -1,14 +1,14 @@
 //! `grid`: rows of symbols, from the problem file or a file of their own.
 
 use super::legend::{Legend, Symbol};
-use super::{Joined, Listed, movingai, sgf};
+use super::{Joined, Listed, movingai, rows, sgf};
 use crate::input::context::Context;
 use crate::input::error::{counted, quote};
 use crate::input::fields::Fields;
 use crate::input::file::{self, DataFile};
 use crate::input::ids::Locator;
 use crate::input::limits;
-use crate::input::yaml::{Node, Style, Value};
+use crate::input::yaml::{Node, Value};
 use crate::model::{Demand, Grid, Instance, Objective, Roles, Sites, Space};
 
 pub const KEYS: [&str; 5] = ["rows", "legend", "moves", "move", "player"];
@@ -44,7 +44,7 @@ pub fn read(context: &mut Context, node: &Node, objective: Objective, listed: &L
         Some(file) => from_file(context, file, &fields, &legend),
         None => {
             file::refuse_options(context, &fields);
-            inline(context, source, &legend)
+            rows::read(context, source, &legend)
         }
     };
     Some(instance(context, Grid { diagonal, ..grid? }, objective, listed))
@@ -70,67 +70,6 @@ fn from_file(context: &mut Context, file: &DataFile, fields: &Fields, legend: &L
     }
 }
 
-fn inline(context: &mut Context, node: &Node, legend: &Legend) -> Option<Grid> {
-    let label = context.label.clone();
-    let starts_its_line = |start: u32| context.source[..start as usize].trim_end_matches(' ').ends_with('\n');
-    let items = match &node.value {
-        Value::Scalar(text, Style::Block) => {
-            return parse(context, &label, (node.line + 1..).zip(text.lines()), legend);
-        }
-        Value::Scalar(text, Style::Quoted) => {
-            return parse(context, &label, text.lines().map(|row| (node.line, row)), legend);
-        }
-        Value::Scalar(text, Style::Plain(start)) if !text.is_empty() && !starts_its_line(*start) => {
-            std::slice::from_ref(node)
-        }
-        Value::List(items) => items,
-        Value::Scalar(..) => {
-            let cause = "write `|` after the colon and the rows below it; otherwise YAML joins the rows into one line and drops those that start with `#`";
-            return context.refuse(node, cause);
-        }
-        Value::Map(_) => return context.mismatch(node, "rows", "a `|` block or a list"),
-    };
-    let rows: Vec<_> = (1..)
-        .zip(items)
-        .map(|(number, item)| Some((item.line, listed_row(context, item, number, legend)?)))
-        .collect();
-    let rows: Vec<(usize, String)> = rows.into_iter().collect::<Option<_>>()?;
-    parse(context, &label, rows.iter().map(|(line, row)| (*line, row.as_str())), legend)
-}
-
-fn listed_row(context: &mut Context, node: &Node, number: usize, legend: &Legend) -> Option<String> {
-    let cause = match &node.value {
-        Value::Scalar(text, Style::Plain(start))
-            if is_cut_short(&context.source[*start as usize + text.len()..], legend) =>
-        {
-            "is cut short at `#`, which starts a comment in YAML; put quotes around it, or use a `|` block"
-        }
-        Value::Scalar(text, _) if text.trim().is_empty() => {
-            "is empty; put quotes around a row that starts with `#`"
-        }
-        Value::Scalar(text, style) if *style != Style::Folded => return Some(text.to_string()),
-        Value::List(cells)
-            if !cells.is_empty()
-                && cells.iter().all(|cell| cell.scalar().is_some_and(|text| text.chars().count() == 1)) =>
-        {
-            return cells.iter().map(Node::scalar).collect();
-        }
-        _ => "must be one line of symbols",
-    };
-    context.refuse(node, format!("row {number} {cause}"))
-}
-
-/// Whether what follows a bare row on its line is more cells behind a `#`, and not a remark in words.
-fn is_cut_short(after: &str, legend: &Legend) -> bool {
-    let rest = after
-        .trim_start_matches([' ', '\t'])
-        .strip_prefix('#')
-        .map(|rest| rest.lines().next().unwrap_or_default());
-    let first_word = rest.map(|rest| rest.split_whitespace().next().unwrap_or_default());
-    first_word
-        .is_some_and(|word| word.chars().all(|symbol| symbol == '#' || legend.get(symbol) != Symbol::Unknown))
-}
-
 /// Turns numbered lines of symbols into cells. Lines with no cells are passed over.
 pub fn parse<'t>(
     context: &mut Context,
@@ -139,7 +78,7 @@ pub fn parse<'t>(
     legend: &Legend,
 ) -> Option<Grid> {
     let mut grid = Grid { rows: 0, columns: 0, cells: Vec::new(), diagonal: false };
-    let (mut strangers, mut ragged) = (Vec::new(), false);
+    let (mut strangers, mut ragged, mut first_blanks) = (Vec::new(), false, Vec::new());
     for (line, text) in lines {
         let start = grid.cells.len();
         let unread = if legend.read_dense_row(text, &mut grid.cells) { "" } else { text };
@@ -171,8 +110,14 @@ pub fn parse<'t>(
             return None;
         }
         let width = grid.cells.len() - start;
+        let blanks = blank_cells(unread, legend);
         if grid.rows == 0 {
-            grid.columns = width;
+            (grid.columns, first_blanks) = (width, blanks);
+        } else if width == grid.columns && blanks != first_blanks {
+            ragged = true;
+            let cause =
+                format!("rows 1 and {} leave different cells empty; give each cell a symbol", grid.rows + 1);
+            context.error_in(file, line, cause);
         } else if width != 0 && width != grid.columns {
             ragged = true;
             let (row, cells) = (grid.rows + 1, counted(width, "cell"));
@@ -184,6 +129,15 @@ pub fn parse<'t>(
         context.error_in(file, 0, "the grid has no rows");
     }
     (grid.rows > 0 && !ragged && strangers.is_empty()).then_some(grid)
+}
+
+/// Where a row saved from a spreadsheet has nothing between two delimiters. Dropping those would shift its other cells.
+fn blank_cells(row: &str, legend: &Legend) -> Vec<usize> {
+    let delimiter = [',', ';', '\t']
+        .into_iter()
+        .find(|&mark| legend.get(mark) == Symbol::Gap && row.trim().contains(mark));
+    let cells = delimiter.into_iter().flat_map(|mark| row.trim_end_matches([mark, ' ']).split(mark));
+    cells.enumerate().filter(|(_, cell)| cell.trim().is_empty()).map(|(at, _)| at).collect()
 }
 
 /// The cells that pass `test`, found without a branch that a random board would mispredict.

@@ -7,6 +7,7 @@ pub mod matrix;
 mod movingai;
 mod orlib;
 pub mod points;
+mod rows;
 mod sgf;
 mod tsplib;
 mod wide;

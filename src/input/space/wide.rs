@@ -10,29 +10,54 @@ use crate::input::number::{Decimal, Range};
 use crate::input::table::{NumberReader, Sheet, header_key};
 use crate::model::Matrix;
 
-/// Headers that a site seldom has, and which so betray a long file with its own column names.
-const LONG_HEADERS: [&str; 14] = [
-    "site",
-    "demand",
-    "distance",
-    "from",
-    "to",
-    "origin",
-    "destination",
-    "source",
-    "target",
-    "dist",
-    "cost",
-    "time",
-    "length",
-    "minutes",
+/// A site is seldom named like one of these, so they betray a long file with its own column names.
+const END_HEADERS: [&str; 9] =
+    ["site", "demand", "from", "to", "origin", "destination", "dest", "source", "target"];
+const MEASURE_HEADERS: [&str; 13] = [
+    "distance", "dist", "cost", "time", "duration", "length", "minutes", "min", "seconds", "km", "miles",
+    "metres", "meters",
 ];
+/// Nor like one of these, which head a column of ids.
+const ID_HEADERS: [&str; 12] = [
+    "id",
+    "demand",
+    "zone",
+    "tract",
+    "customer",
+    "client",
+    "name",
+    "index",
+    "geoid",
+    "fid",
+    "objectid",
+    "unnamed:0",
+];
+
+/// Whether `header` is one of `names`, perhaps followed by "id" or "name".
+fn is_named(header: &str, names: &[&str]) -> bool {
+    let key = header_key(header);
+    [Some(&*key), key.strip_suffix("id"), key.strip_suffix("name")]
+        .into_iter()
+        .flatten()
+        .any(|stem| names.contains(&stem))
+}
+
+/// Whether `header` names a measure, as do `distance`, `Total_Miles` and `travel time (min)`.
+fn is_measure(header: &str) -> bool {
+    let key = header_key(header).replace(['(', ')'], "");
+    let key =
+        ["total", "travel", "drive"].iter().fold(&*key, |key, word| key.strip_prefix(word).unwrap_or(key));
+    let mut units = MEASURE_HEADERS.iter().filter_map(|measure| key.strip_prefix(measure));
+    units.any(|unit| ["", "m", "s"].contains(&unit) || MEASURE_HEADERS.contains(&unit))
+}
 
 /// Refuses a file that may be long, with column names of its own.
 pub fn refuse_if_long(sheet: &Sheet) -> Result<(), Fault> {
     let (header, margin) = (sheet.header(), sheet.left_margin(sheet.body()));
-    let is_long_header = |cell: &str| LONG_HEADERS.contains(&header_key(cell).as_str());
-    let named_long = header.cells().filter(|cell| is_long_header(cell)).count() >= 2;
+    let is_long_header = |cell: &str| is_named(cell, &END_HEADERS) || is_measure(cell);
+    // The corner of a wide file may well name its unit.
+    let named_long = header.cells().filter(|cell| is_long_header(cell)).count() >= 2
+        || header.cells().skip(margin + 2).any(is_measure);
     let mut seen = HashSet::new();
     let shaped_long = header.filled_count() == 3
         && (is_long_header(header.cell(margin + 2))
@@ -58,12 +83,13 @@ fn find_columns(context: &mut Context, sheet: &Sheet) -> (usize, Vec<usize>) {
     let used: Vec<usize> = (0..header.width.min(header.filled_width() + 1)).filter(is_used).collect();
     let (words, mut sites): (Vec<usize>, Vec<usize>) = used.iter().copied().partition(is_words);
     let leftmost = used.first().copied().unwrap_or(0);
-    let is_headed_as_ids =
-        |&column: &usize| matches!(header_key(header.cell(column)).as_str(), "" | "id" | "demand");
+    let is_headed_as_ids = |&column: &usize| is_named(header.cell(column), &ID_HEADERS);
+    let is_bare = |&column: &usize| header.cell(column).is_empty();
     let is_distinct = |&column: &usize| filled(column).collect::<HashSet<_>>().len() == sheet.body().len();
     let leads = header_key(header.cell(leftmost)) == "site"
         || filled(leftmost).any(|cell| Decimal::parse_either(cell).is_none());
-    let ids = match used.iter().copied().filter(is_headed_as_ids).find(is_distinct) {
+    let headed = used.iter().copied().filter(is_headed_as_ids).chain(used.iter().copied().filter(is_bare));
+    let ids = match { headed }.find(is_distinct) {
         _ if leads && is_distinct(&leftmost) => leftmost,
         Some(headed) => headed,
         None => words.iter().copied().find(is_distinct).unwrap_or(leftmost),
@@ -80,7 +106,14 @@ fn find_columns(context: &mut Context, sheet: &Sheet) -> (usize, Vec<usize>) {
         let cause = format!("the column {} holds no numbers, and is passed over", quote(header.cell(column)));
         context.warn(&sheet.file, header.line, cause);
     }
-    sites.retain(|&column| column != ids);
+    sites.retain(|&column| column != ids && !(column == leftmost && is_bare(&column)));
+    for column in sites.extract_if(.., |column| is_headed_as_ids(column)) {
+        let cause = format!(
+            "the column {} is headed like ids and not like a site, and is passed over",
+            quote(header.cell(column))
+        );
+        context.warn(&sheet.file, header.line, cause);
+    }
     (ids, sites)
 }
 
@@ -118,6 +151,14 @@ pub fn read(context: &mut Context, sheet: &Sheet) -> Option<Distances> {
             &sheet.file,
             header.line,
             "the rows of a wide matrix are demand points, though these are headed as sites",
+        );
+    }
+    if let Some(row) = sheet.body().next().filter(|&row| sheet.heads_numbered_rows(row, id_column)) {
+        let odd = format!("{} is the only demand id that is not a number", quote(row.cell(id_column)));
+        context.warn(
+            &sheet.file,
+            row.line,
+            format!("{odd}; if this row is the header, remove the one above it"),
         );
     }
     let mut matrix = Matrix { ids: Vec::new(), pairs: Vec::new() };

@@ -194,10 +194,20 @@ impl Table {
         }
         let is_number = |text: &str| Decimal::parse_either(text).is_some();
         let numeric = spare.into_iter().find(|&column| {
-            let mut cells =
-                sheet.body().take(100).map(|row| row.cell(column)).filter(|cell| !cell.is_empty()).peekable();
-            cells.peek().is_some() && cells.all(is_number)
+            // Placeholders such as `n/a` do not make it any less a column of numbers.
+            let cells = sheet.body().take(100).map(|row| row.cell(column)).filter(|cell| !cell.is_empty());
+            2 * cells.clone().filter(|cell| is_number(cell)).count() > cells.count()
         });
+        let named_width = header.filled_width();
+        if let Some(row) = sheet.body().find(|row| is_number(row.cell(named_width))) {
+            let stray =
+                format!("{} stands under no header, and is passed over", quote(row.cell(named_width)));
+            context.warn(
+                &sheet.file,
+                row.line,
+                format!("{stray}; put quotes around a cell that holds the delimiter"),
+            );
+        }
         self.spare_numbers = numeric.map(|column| header.cell(column).to_owned());
         for (name, column) in &self.number_columns {
             if let ("weight" | "cost" | "length", Some(row)) =

@@ -140,6 +140,15 @@ impl Sheet {
     /// Takes the header from the shape of the file, for one whose headers are ids.
     pub fn find_header_by_shape(&mut self) {
         self.header = self.first_below_title();
+        let margin = self.left_margin(self.sample());
+        // No demand point has an empty id, so a row that starts so is the header even under a title as wide as it.
+        let has_corner = |row: Row| !row.cell(margin).is_empty();
+        let titled = has_corner(self.header())
+            && self
+                .body()
+                .next()
+                .is_some_and(|row| !has_corner(row) && self.heads_numbered_rows(row, margin));
+        self.header += usize::from(titled);
     }
 
     /// A title is one cell at the left, or a row narrower than a row of names below it.
@@ -156,11 +165,19 @@ impl Sheet {
             .position(|row| row.filled_width() > margin + 1 || widest <= margin + 1)
             .unwrap_or(0);
         let full = self.sample().position(|row| row.filled_width() == widest).unwrap_or(0);
-        if full > first && names(self.row(full)) && self.row(first).filled_count() <= 2 {
+        let heads = |row: Row| names(row) || self.heads_numbered_rows(row, margin);
+        if full > first && heads(self.row(full)) && self.row(first).filled_count() <= 2 {
             full
         } else {
             first
         }
+    }
+
+    /// Whether `row` has a word or nothing in `column`, where each of several rows below it has a number.
+    pub fn heads_numbered_rows(&self, row: Row, column: usize) -> bool {
+        let is_numbered = |row: Row| row.cell(column).parse::<f64>().is_ok();
+        let mut below = self.sample().filter(|other| other.line > row.line);
+        !is_numbered(row) && below.clone().count() >= 2 && below.all(is_numbered)
     }
 
     /// How many columns at the left are empty in all of `rows`.

@@ -135,3 +135,30 @@ fn the_longest_game_record_fits_the_stack() {
         "S"
     );
 }
+
+#[test]
+fn a_row_in_brackets_is_not_lost_to_a_comment() {
+    let with = |rows: &str| format!("objective: spread\nplace: 1\ngrid:\n  rows: {rows}\n");
+    for (rows, line) in [
+        ("[\n    S..,\n    ##.,\n    ...\n  ]", 6),
+        ("[\n    ##.,\n    S..]", 5),
+        ("[ ##.,\n    S..]", 4),
+        ("[\n    S..,\n    ###\n  ]", 6),
+        ("[S.., ##.,\n    ...]", 4),
+    ] {
+        assert_refused(&with(rows), &[], &format!("line {line}: a row is lost at `#`"));
+    }
+    assert_eq!(value(&with("[\n    S..,\n    # the wall\n    '##.',\n    ...]\n###"), &[]), Some(6.0));
+    assert_eq!(value(&with("[S..] # ..\n###"), &[]), Some(2.0));
+}
+
+#[test]
+fn empty_cells_of_a_spreadsheet_do_not_shift_the_others() {
+    let yaml = "objective: spread\nplace: 1\ngrid: {file: g.csv}";
+    assert_refused(
+        yaml,
+        &[("g.csv", b"S,,.\n.,.,\n,.,.\n")],
+        "line 2: rows 1 and 2 leave different cells empty",
+    );
+    assert_eq!(value(yaml, &[("g.csv", b",S,.,,\n,.,.,,\n")]), Some(2.0));
+}

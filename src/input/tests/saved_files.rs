@@ -136,3 +136,63 @@ fn thousands_come_in_threes() {
         assert_eq!(both(text), (None, None), "{text}");
     }
 }
+
+const ANY_MATRIX: &str = "objective: median\nplace: 1\nmatrix: {file: a.csv}";
+
+#[track_caller]
+fn assert_warned(yaml: &str, bytes: &[u8], phrase: &str) {
+    let warnings = loaded(yaml, &[("a.csv", bytes)]).warnings;
+    assert!(warnings.iter().any(|warning| warning.contains(phrase)), "{phrase:?} is not in: {warnings:?}");
+}
+
+#[test]
+fn a_long_matrix_with_further_columns_is_not_taken_for_a_wide_one() {
+    for header in [
+        "OBJECTID,OriginID,DestinationID,Total_Miles",
+        "origin_id,destination_id,minutes,km",
+        "n,a,b,travel time (min)",
+    ] {
+        let text = format!("{header}\n1,1,10,5\n2,1,11,7\n");
+        assert_refused(ANY_MATRIX, &[("a.csv", text.as_bytes())], "could be long or wide");
+    }
+    assert_eq!(value(ANY_MATRIX, &[("a.csv", b"km,Mile End,Times Square\na,4,3\n")]), Some(3.0));
+}
+
+#[test]
+fn numbered_sites_are_told_from_a_title_and_from_row_numbers() {
+    for top in
+        ["Travel times,2024,\n,101,102", "Travel times,2024,\nzone,101,102", "Minutes,2024,rev 2\n,101,102"]
+    {
+        let text = format!("{top}\n1,1,2\n2,3,1\n");
+        assert_eq!(site_ids(&problem(ANY_MATRIX, &[("a.csv", text.as_bytes())])), ["101", "102"], "{top}");
+    }
+    assert_warned(
+        ANY_MATRIX,
+        b"Minutes,2024,rev 2\nzone,101,102\n1,1,2\n2,3,1\n",
+        "line 2: `zone` is the only demand id",
+    );
+    for header in [",zone,A,B", ",id,A,B", "OBJECTID,tract_id,A,B"] {
+        let text = format!("{header}\n0,1,10,20\n1,2,30,10\n");
+        assert_eq!(value(ANY_MATRIX, &[("a.csv", text.as_bytes())]), Some(30.0), "{header}");
+    }
+}
+
+#[test]
+fn what_may_have_been_misread_is_warned_of() {
+    let yaml = "objective: median\nplace: 1\ngraph: {edges: [[a, b], [b, c]]}\ndemand: a.csv";
+    assert_warned(yaml, b"id,weight,\na,1,250\nb,980,\n", "line 2: `250` stands under no header");
+    assert_warned(yaml, b"id,people\na,1200\nb,n/a\nc,300\n", "columns: {weight: people}");
+    let alone = "objective: median\nplace: 1\npoints: {file: a.csv}";
+    assert_warned(alone, b"id,x,y\nZ\x9Frich,0,0\n", "if that is garbled, set `encoding`");
+    assert_eq!(loaded(&points(""), &[("a.csv", &encoded(CLEAN, WINDOWS_1252))]).warnings, [""; 0]);
+}
+
+#[test]
+fn numbers_as_geojson_ids_keep_their_digits() {
+    let ids = ["1.10", "1.1", "12345678901234567890123", "12345678901234567890124"];
+    let point = r#""geometry": {"type": "Point", "coordinates": [0, 0]}"#;
+    let features = ids.map(|id| format!(r#"{{"properties": {{"id": {id}}}, {point}}}"#)).join(",");
+    let text = format!(r#"{{"features": [{features}]}}"#);
+    let yaml = "objective: median\nplace: 1\npoints: {file: a.geojson}";
+    assert_eq!(site_ids(&problem(yaml, &[("a.geojson", text.as_bytes())])), ids);
+}
