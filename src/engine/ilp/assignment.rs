@@ -20,6 +20,9 @@ impl Pairs {
         let mut loads: Vec<Vec<Term>> = vec![Vec::new(); service.site_count];
         for point in 0..service.point_count {
             service.sites_near(point as u32, f64::INFINITY, &mut scratch, &mut found);
+            // The site's row would say so too, but not for loads that are within a solver's tolerance of 0.
+            let fits = |capacity: &Vec<f64>, site: u32| service.load.get(point) <= capacity[site as usize];
+            found.retain(|near| service.capacity.as_ref().is_none_or(|capacity| fits(capacity, near.row)));
             let mut variable = |cost| program.add_variable(1.0, service.capacity.is_some(), cost);
             pairs.push(found.iter().filter_map(|&near| Some((near, variable(cost(point, near.distance)?)))));
             for &(near, serves) in &pairs[point] {

@@ -21,6 +21,10 @@ const LABELS: [&str; 12] = [
     "合計",
 ];
 
+fn reads_as_total(label: &str) -> bool {
+    LABELS.contains(&header_key(label).trim_end_matches(':'))
+}
+
 /// Whether `claimed` is labelled as a total and is the sum of `parts`. A place may well be called Total.
 fn is_total<'a>(label: &str, claimed: &str, parts: impl Iterator<Item = &'a str> + Clone) -> bool {
     // The total may have been rounded for display.
@@ -31,8 +35,7 @@ fn is_total<'a>(label: &str, claimed: &str, parts: impl Iterator<Item = &'a str>
         count > 1
             && decimal.parse(claimed).is_some_and(|claimed| (claimed - sum).abs() < CLOSE * claimed.abs())
     };
-    LABELS.contains(&header_key(label).trim_end_matches(':'))
-        && (adds_up(Decimal::Point) || adds_up(Decimal::Comma))
+    reads_as_total(label) && (adds_up(Decimal::Point) || adds_up(Decimal::Comma))
 }
 
 impl Sheet {
@@ -41,6 +44,12 @@ impl Sheet {
         let above = |column| self.body().take(self.body().len() - 1).map(move |row| row.cell(column));
         if (0..last.width).any(|column| is_total(last.cell(id_column), last.cell(column), above(column))) {
             self.refuse_total(context, last, "row", last.cell(id_column));
+        } else if reads_as_total(last.cell(id_column)) && !self.of_features {
+            let cause = format!(
+                "the row {} is not the sum of the others, so it counts like any of them",
+                quote(last.cell(id_column))
+            );
+            context.warn(&self.file, last.line, cause);
         }
     }
 

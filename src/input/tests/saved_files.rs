@@ -87,6 +87,7 @@ fn totals_are_not_taken_for_places() {
     let with = |row: &str| format!("{CLEAN}{row}").into_bytes();
     assert_refused(&points(""), &[("a.csv", &with("Total,0,0,12543"))], "line 5: the row `Total` is the sum");
     assert_eq!(weights(&problem(&points(""), &[("a.csv", &with("Total,0,0,7"))])).len(), 4);
+    assert_warned(&points(""), &with("Total,0,0,7"), "line 5: the row `Total` is not the sum");
     let wide = "objective: median\nplace: 1\nmatrix: {file: a.csv}";
     assert_refused(wide, &[("a.csv", b",n,s,Sum\na,1,2,3\n")], "the column `Sum` is the sum");
 }

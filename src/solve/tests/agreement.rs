@@ -6,7 +6,7 @@ use super::random::{Shape, problem};
 use super::{SERVING, every_placement, seeds, solve_with};
 use crate::engine::Clock;
 use crate::model::number::same;
-use crate::model::{Engine, Objective, Outcome, Place, Space, Status};
+use crate::model::{Engine, Objective, Outcome, Place, Problem, Space, Status};
 use crate::solve::{Options, Session, Watch, solve};
 
 fn assert_same_answer(found: &Outcome, known: &Outcome, context: &str) {
@@ -93,6 +93,14 @@ fn a_budget_within_the_solvers_tolerance_is_still_a_conflict() {
         ..Shape::small(Objective::Median)
     };
     assert_eq!(solve_with(Engine::Ilp, &problem(967, shape)).status, Status::Infeasible);
+}
+
+#[test]
+fn a_load_within_the_solvers_tolerance_still_needs_room() {
+    let demand: Vec<String> = (0..9).map(|at| format!("{{id: r1c{}, load: 1e-10}}", at + 1)).collect();
+    let space = format!("grid: {{rows: [SSSSSSSSS]}}, demand: [{}]", demand.join(", "));
+    let yaml = format!("{{objective: median, place: 4, {space}, constraints: [{{capacity: 1e-11}}]}}");
+    assert_eq!(solve_with(Engine::Ilp, &Problem::from_yaml(&yaml).unwrap()).status, Status::Infeasible);
 }
 
 #[test]
