@@ -62,8 +62,13 @@ fn combine(sets: &BitMatrix, lines: &[usize], factors: &[f64], sum: &mut Vec<f64
     for (&line, &factor) in lines.iter().zip(factors).filter(|(_, factor)| factor.abs() > 1e-100) {
         for (&word, block) in sets[line].iter().zip(&mut *blocks).filter(|(word, _)| **word != 0) {
             for (byte, lanes) in word.to_le_bytes().into_iter().zip(block) {
-                let (bits, old) = (BYTE_LANES[usize::from(byte)], *lanes);
-                *lanes = std::array::from_fn(|lane| old[lane] + factor * bits[lane]);
+                let (bits, mut sums) = (BYTE_LANES[usize::from(byte)], *lanes);
+                for lane in 0..8 {
+                    sums[lane] += factor * bits[lane];
+                }
+                *lanes = sums;
+                // Without this barrier the compiler may vectorise across bytes, with gathers four times as slow.
+                std::hint::black_box(());
             }
         }
     }
@@ -118,12 +123,23 @@ impl Simplex {
         &self.inverse[position * self.stride..][..self.tight.len()]
     }
 
+    /// A plain loop, because one inside `extend` may be compiled apart, without the wider vector instructions.
+    #[inline(always)]
+    fn apply_inverse(&self, vector: &[f64], product: &mut Vec<f64>) {
+        product.clear();
+        for position in 0..self.basic.len() {
+            product.push(dot(self.line(position), vector));
+        }
+    }
+
     /// Recomputes values and reduced costs for the matrix as it now is; false if rounding has spoilt the inverse.
     #[inline(always)]
     fn load(&mut self, matrix: &Matrix, work: &mut Workspace) -> bool {
         let demands: Vec<f64> =
             self.tight.iter().map(|&row| f64::from(u8::from(matrix.unmet_rows.has(row)))).collect();
-        self.values = (0..self.basic.len()).map(|position| dot(self.line(position), &demands)).collect();
+        let mut values = std::mem::take(&mut self.values);
+        self.apply_inverse(&demands, &mut values);
+        self.values = values;
         combine(&matrix.by_column, &self.basic, &self.values, &mut work.surplus);
         matrix.unmet_rows.members().for_each(|row| work.surplus[row] -= 1.0);
         combine(&matrix.by_row, &self.tight, &self.prices, &mut work.reduced);
@@ -240,8 +256,7 @@ impl Simplex {
                 );
             }
         }
-        overlaps.clear();
-        overlaps.extend((0..size).map(|position| dot(self.line(position), on_tight)));
+        self.apply_inverse(on_tight, overlaps);
         moves
             .iter_mut()
             .chain(&mut *overlaps)
