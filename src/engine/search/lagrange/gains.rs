@@ -3,6 +3,7 @@
 //! Many doubtful sites merely tie with a neighbour. Branching on one doubles the tree and gains nothing.
 
 use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// A free site, and how often it was picked of late.
 #[derive(Clone, Copy)]
@@ -19,10 +20,13 @@ pub struct Turn {
     pub bound_before: f64,
 }
 
+/// By site and whether it was chosen: the sum of the gains for a whole change of popularity, and their number.
+type Seen = HashMap<(u32, bool), (f64, f64)>;
+
+/// Clones share what they learn, so that no thread repeats another's trials.
 #[derive(Clone, Default)]
 pub struct Gains {
-    /// By site and whether it was chosen: the sum of the gains for a whole change of popularity, and their number.
-    seen: HashMap<(u32, bool), (f64, f64)>,
+    seen: Arc<Mutex<Seen>>,
 }
 
 impl Doubt {
@@ -37,18 +41,20 @@ impl Doubt {
 }
 
 impl Gains {
-    pub fn record(&mut self, Turn { doubt, chosen, bound_before }: Turn, bound: f64) {
+    pub fn record(&self, Turn { doubt, chosen, bound_before }: Turn, bound: f64) {
         let gain = (bound - bound_before).max(0.0) / doubt.change(chosen);
         if gain.is_finite() {
-            let (sum, count) = self.seen.entry((doubt.site, chosen)).or_default();
+            let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+            let (sum, count) = seen.entry((doubt.site, chosen)).or_default();
             (*sum, *count) = (*sum + gain, *count + 1.0);
         }
     }
 
     /// The product of the gains expected both ways, if both have been seen.
     pub fn promise(&self, doubt: &Doubt, gap: f64) -> Option<f64> {
+        let seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
         let expected = |chosen| {
-            let (sum, count) = self.seen.get(&(doubt.site, chosen))?;
+            let (sum, count) = seen.get(&(doubt.site, chosen))?;
             Some((sum / count * doubt.change(chosen)).max(0.01 * gap).min(gap))
         };
         Some(expected(false)? * expected(true)?)
