@@ -132,7 +132,7 @@ impl Attempt {
             outcome.value = evaluation.value;
             if claimed.is_finite() && claimed > LARGEST_EXACT {
                 let caveat = "the value passes 2^53, so it is rounded and holds to a relative 1e-9 only; use larger units";
-                outcome.message = [caveat, &outcome.message].join("; ").trim_end_matches("; ").to_owned();
+                outcome.message = joined(caveat, &outcome.message);
             }
             outcome.site_ids =
                 placement.sites.iter().map(|&site| problem.instance.site_id(site).into_owned()).collect();
@@ -155,8 +155,13 @@ impl Attempt {
 
     /// `news`, followed by the reason for `auto`'s choice.
     pub fn told_with(&self, news: &str) -> String {
-        [news, &self.why].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ")
+        joined(news, &self.why)
     }
+}
+
+/// Two parts of a message, of which either may be empty.
+fn joined(first: &str, second: &str) -> String {
+    [first, second].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ")
 }
 
 /// Sums past 2^53 are whole without being exact, so there the order of adding may show.

@@ -88,8 +88,9 @@ fn find_columns(context: &mut Context, sheet: &Sheet) -> (usize, Vec<usize>) {
     let is_distinct = |&column: &usize| filled(column).collect::<HashSet<_>>().len() == sheet.body().len();
     let leads = header_key(header.cell(leftmost)) == "site"
         || filled(leftmost).any(|cell| Decimal::parse_either(cell).is_none());
-    let headed = used.iter().copied().filter(is_headed_as_ids).chain(used.iter().copied().filter(is_bare));
-    let ids = match { headed }.find(is_distinct) {
+    let mut headed =
+        used.iter().copied().filter(is_headed_as_ids).chain(used.iter().copied().filter(is_bare));
+    let ids = match headed.find(is_distinct) {
         _ if leads && is_distinct(&leftmost) => leftmost,
         Some(headed) => headed,
         None => words.iter().copied().find(is_distinct).unwrap_or(leftmost),

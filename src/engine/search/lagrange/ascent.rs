@@ -270,6 +270,12 @@ impl<'a> Ascent<'a> {
         (ranked, ((expected + 0.5) as usize).clamp(need, room))
     }
 
+    /// The tolls that multipliers `of_rows` come to.
+    pub fn tolls(&mut self, of_rows: &[f64]) -> &Tolls {
+        self.rows.charge(of_rows, &mut self.tolls);
+        &self.tolls
+    }
+
     /// The free sites, with how often each was picked of late.
     pub fn doubts(&self, domain: &Domain) -> impl Iterator<Item = Doubt> {
         domain.free().map(|site| Doubt { site, popularity: self.popularity[site as usize] })

@@ -3,7 +3,7 @@
 //! Many doubtful sites merely tie with a neighbour. Branching on one doubles the tree and gains nothing.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// A free site, and how often it was picked of late.
 #[derive(Clone, Copy)]
@@ -41,10 +41,14 @@ impl Doubt {
 }
 
 impl Gains {
+    fn seen(&self) -> MutexGuard<'_, Seen> {
+        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub fn record(&self, Turn { doubt, chosen, bound_before }: Turn, bound: f64) {
         let gain = (bound - bound_before).max(0.0) / doubt.change(chosen);
         if gain.is_finite() {
-            let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut seen = self.seen();
             let (sum, count) = seen.entry((doubt.site, chosen)).or_default();
             (*sum, *count) = (*sum + gain, *count + 1.0);
         }
@@ -52,7 +56,7 @@ impl Gains {
 
     /// The product of the gains expected both ways, if both have been seen.
     pub fn promise(&self, doubt: &Doubt, gap: f64) -> Option<f64> {
-        let seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        let seen = self.seen();
         let expected = |chosen| {
             let (sum, count) = seen.get(&(doubt.site, chosen))?;
             Some((sum / count * doubt.change(chosen)).max(0.01 * gap).min(gap))

@@ -101,7 +101,6 @@ struct Node<Detail> {
 struct Worker<'a, R> {
     relaxation: R,
     rules: &'a Rules,
-    rows: &'a PricedRows,
     ledger: &'a Ledger,
     ascent: Ascent<'a>,
     expanded: usize,
@@ -129,7 +128,6 @@ pub fn solve<R: Relaxation>(relaxation: R, rules: &Rules, ledger: &Ledger, means
         Worker {
             relaxation,
             rules,
-            rows: &rows,
             ledger,
             ascent,
             expanded: 0,
@@ -268,10 +266,9 @@ impl<R: Relaxation> Expand for Worker<'_, R> {
         let mut bound = priced;
         if self.expanded >= self.next_strengthening.0 {
             let (own, of_rows) = node.multipliers.split_at(self.relaxation.ceilings().len());
-            let mut tolls = Tolls::none(self.rules.site_count);
-            self.rows.charge(of_rows, &mut tolls);
+            let tolls = self.ascent.tolls(of_rows);
             let stronger =
-                self.relaxation.strengthen(&node.domain, own, &tolls, node.depth == 0, self.ledger)?;
+                self.relaxation.strengthen(&node.domain, own, tolls, node.depth == 0, self.ledger)?;
             // It is dear, so each time that it closes under a quarter of the gap it rests twice as long.
             let paid = 4.0 * (stronger - bound) >= self.ledger.cutoff() - bound;
             let rest = if paid { self.next_strengthening.1 / 4 } else { 2 * self.next_strengthening.1 + 1 };

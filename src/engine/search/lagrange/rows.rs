@@ -1,5 +1,7 @@
 //! The linear rows that get a multiplier: the rules' own, and cliques of sites that `spacing` keeps apart.
 
+use std::collections::VecDeque;
+
 use crate::engine::search::domain::Domain;
 use crate::engine::{Ledger, Run};
 use crate::form::vector::dot;
@@ -72,34 +74,30 @@ fn cliques(rules: &Rules, domain: &Domain, ledger: &Ledger) -> Run<Vec<Row>> {
     let Some(spacing) = &rules.spacing else { return Ok(Vec::new()) };
     let (mut found, mut work) = (Vec::<Vec<u32>>::new(), 0);
     let mut memberships = vec![Vec::<usize>::new(); rules.site_count];
-    let (mut pending, mut shared): (Vec<u32>, _) = (domain.free().collect(), vec![NONE; rules.site_count]);
+    let (mut pending, mut shared): (VecDeque<u32>, _) =
+        (domain.free().collect(), vec![NONE; rules.site_count]);
     // Each site gets a clique before any gets another, so that running out of work leaves no region bare.
-    while !pending.is_empty() && work <= MOST_CLIQUE_WORK {
+    while let Some(site) = pending.pop_front().filter(|_| work <= MOST_CLIQUE_WORK) {
         ledger.poll()?;
-        pending.retain(|&site| {
-            if work > MOST_CLIQUE_WORK {
-                return false;
-            }
-            for &other in memberships[site as usize].iter().flat_map(|&clique| &found[clique]) {
-                (shared[other as usize], work) = (site, work + 1);
-            }
-            let mut candidates: Vec<u32> =
-                spacing.conflicts(site).iter().copied().filter(|&other| domain.is_free(other)).collect();
-            if candidates.iter().all(|&other| shared[other as usize] == site) {
-                return false;
-            }
-            let mut clique = vec![site];
-            let staleness =
-                |other: &&u32| (shared[**other as usize] == site, memberships[**other as usize].len());
-            while let Some(&next) = candidates.iter().min_by_key(staleness) {
-                clique.push(next);
-                work += candidates.len() + spacing.conflicts(next).len();
-                candidates.retain(|other| spacing.conflicts(next).binary_search(other).is_ok());
-            }
-            clique.iter().for_each(|&member| memberships[member as usize].push(found.len()));
-            found.push(clique);
-            true
-        });
+        for &other in memberships[site as usize].iter().flat_map(|&clique| &found[clique]) {
+            (shared[other as usize], work) = (site, work + 1);
+        }
+        let mut candidates: Vec<u32> =
+            spacing.conflicts(site).iter().copied().filter(|&other| domain.is_free(other)).collect();
+        if candidates.iter().all(|&other| shared[other as usize] == site) {
+            continue;
+        }
+        let mut clique = vec![site];
+        let staleness =
+            |other: &&u32| (shared[**other as usize] == site, memberships[**other as usize].len());
+        while let Some(&next) = candidates.iter().min_by_key(staleness) {
+            clique.push(next);
+            work += candidates.len() + spacing.conflicts(next).len();
+            candidates.retain(|other| spacing.conflicts(next).binary_search(other).is_ok());
+        }
+        clique.iter().for_each(|&member| memberships[member as usize].push(found.len()));
+        found.push(clique);
+        pending.push_back(site);
     }
     Ok(found.into_iter().map(|clique| Row::new(clique.into_iter().map(|site| (site, 1.0)), 1.0)).collect())
 }

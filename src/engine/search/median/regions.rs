@@ -1,10 +1,10 @@
 //! With many sites, a bound falls short by a little in many places at once, and one tree would multiply their work.
 //! Here those places are solved apart, and their gains added up.
 //!
-//! A price on opening a site stands in for the count, and tolls for the other rules. Most points keep their bids. A point that the sites picked at
-//! those bids serve wrongly becomes *exact* up to some cost instead, which ties together the sites that serve it for
-//! less. Each group of tied sites is a small problem of its own. Every such mix of bids and exact points is a
-//! relaxation, so each round gives a true bound.
+//! A price on opening a site stands in for the count, and tolls for the other rules. Most points keep their bids.
+//! A point that the sites picked at those bids serve wrongly becomes *exact* up to some cost instead, which ties
+//! together the sites that serve it for less. Each group of tied sites is a small problem of its own. Every such
+//! mix of bids and exact points is a relaxation, so each round gives a true bound.
 
 use std::collections::HashMap;
 
@@ -275,7 +275,7 @@ mod tests {
     #[test]
     fn any_bids_give_a_true_bound_and_most_a_tight_one() {
         let mut tight = 0;
-        for seed in 0..300 {
+        for (seed, tolled) in (0..300).flat_map(|seed| [(seed, false), (seed, true)]) {
             let mut random = fastrand::Rng::with_seed(seed);
             let (sites, points, count) = (12, 20_u32, random.usize(2..8));
             let near = |site: u32| (0..points).filter(move |point| point.abs_diff(site * 5 / 3) < 4);
@@ -283,8 +283,8 @@ mod tests {
                 .map(|site| near(site).map(|point| (point, f64::from(random.u32(0..30)))).collect::<Vec<_>>())
                 .collect();
             let table = Table::of(&served, vec![40.0; points as usize], vec![0.0; sites as usize]);
-            // At most two of the first five sites, priced at random in every other problem.
-            let toll = if seed % 2 == 0 { 0.0 } else { 5.0 * random.f64() };
+            // The toll is on a rule that allows at most two of the first five sites.
+            let toll = if tolled { 5.0 * random.f64() } else { 0.0 };
             let by_site = (0..sites).map(|site| if site < 5 { toll } else { 0.0 }).collect();
             let tolls = Tolls { by_site, refund: 2.0 * toll };
             let placements = (0..1_u32 << sites).filter(|subset| subset.count_ones() as usize == count);
@@ -302,8 +302,8 @@ mod tests {
                 .bound(count, 30, |_| Ok(()))
                 .unwrap();
             assert!(bound <= optimum, "seed {seed}: {bound} passes {optimum}");
-            tight += usize::from(bound > optimum - 1.0);
+            tight += usize::from(!tolled && bound > optimum - 1.0);
         }
-        assert!(tight > 100, "only {tight} bounds were tight");
+        assert!(tight > 150, "only {tight} bounds were tight");
     }
 }
