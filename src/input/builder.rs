@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::context::Context;
 use super::description::{
-    DecayKeys, Description, Flag, GridRows, Id, Key, Named, Number, ObjectiveName, PlaceValue, Rows,
-    RuleKeys, SiteSet, Steps, TableValue,
+    DecayKeys, Description, ExistingValue, Flag, GridRows, Id, Key, Named, Number, ObjectiveName, PlaceValue,
+    Rows, RuleKeys, SiteSet, SitesValue, Steps, TableValue,
 };
 use super::library::only_problem;
-use super::table::{Cell, Kind};
+use super::table::{Cell, Kind, SiteFields};
 use super::{InputError, Room, load_description};
 use crate::model::{Decay, Objective, Problem, Then};
 
@@ -77,22 +77,23 @@ impl ProblemBuilder {
 
     /// Lists a candidate of the grid, graph or matrix. Once any is listed, only those listed are candidates.
     pub fn site(self, id: &str, cost: f64) -> Self {
-        self.with(|all| list(&mut all.sites, id, &[("cost", cost)]))
+        self.with(|all| list(sites(all), id, &[("cost", cost)]))
     }
 
     /// Lists a demand point of the grid, graph or matrix. Once any is listed, only those listed count.
     pub fn demand(self, id: &str, weight: f64) -> Self {
-        self.with(|all| list(&mut all.demand, id, &[("weight", weight)]))
+        self.with(|all| list(Some(all.demand.fill()), id, &[("weight", weight)]))
     }
 
     /// Adds a candidate in the plane, making the space points at Euclidean distance.
     pub fn site_at(self, id: &str, [x, y]: [f64; 2], cost: f64) -> Self {
-        self.in_the_plane().with(|all| list(&mut all.sites, id, &[("x", x), ("y", y), ("cost", cost)]))
+        self.in_the_plane().with(|all| list(sites(all), id, &[("x", x), ("y", y), ("cost", cost)]))
     }
 
     /// Adds a demand point in the plane, making the space points at Euclidean distance.
     pub fn demand_at(self, id: &str, [x, y]: [f64; 2], weight: f64) -> Self {
-        self.in_the_plane().with(|all| list(&mut all.demand, id, &[("x", x), ("y", y), ("weight", weight)]))
+        self.in_the_plane()
+            .with(|all| list(Some(all.demand.fill()), id, &[("x", x), ("y", y), ("weight", weight)]))
     }
 
     /// Adds a place where the flood of [`Objective::Contain`] starts.
@@ -145,7 +146,11 @@ impl ProblemBuilder {
 
     /// Marks a site as open already. It costs nothing, and [`Self::place`] counts the new sites.
     pub fn existing(self, id: &str) -> Self {
-        self.with(|all| name(&mut all.existing, id))
+        self.with(|all| {
+            if let ExistingValue::Among(set) = all.existing.fill() {
+                name(set, id);
+            }
+        })
     }
 
     /// Lets up to this many existing sites close, each for one more new site.
@@ -187,7 +192,7 @@ impl ProblemBuilder {
     /// Gives the site that was listed last this pull under [`Objective::MarketShare`], in place of 1.
     pub fn attraction(self, attraction: f64) -> Self {
         self.with(|all| {
-            if let TableValue::Listed(rows) = all.sites.fill() {
+            if let Some(TableValue::Listed(rows)) = sites(all) {
                 rows.0.set_last("attraction", Cell::Number(attraction));
             }
         })
@@ -195,13 +200,13 @@ impl ProblemBuilder {
 
     /// Adds a competitor at a place of the grid, graph or matrix.
     pub fn rival(self, id: &str, attraction: f64) -> Self {
-        self.with(|all| list(&mut all.rivals, id, &[("attraction", attraction)]))
+        self.with(|all| list(Some(all.rivals.fill()), id, &[("attraction", attraction)]))
     }
 
     /// Adds a competitor in the plane, making the space points at Euclidean distance.
     pub fn rival_at(self, id: &str, [x, y]: [f64; 2], attraction: f64) -> Self {
         self.in_the_plane()
-            .with(|all| list(&mut all.rivals, id, &[("x", x), ("y", y), ("attraction", attraction)]))
+            .with(|all| list(Some(all.rivals.fill()), id, &[("x", x), ("y", y), ("attraction", attraction)]))
     }
 
     /// Breaks ties among the best placements by a second measure.
@@ -242,8 +247,12 @@ fn name(key: &mut Key<SiteSet>, id: &str) {
     }
 }
 
-fn list<K: Kind>(table: &mut Key<TableValue<K>>, id: &str, numbers: &[(&'static str, f64)]) {
-    if let TableValue::Listed(rows) = table.fill() {
+fn sites(description: &mut Description) -> Option<&mut TableValue<SiteFields>> {
+    if let SitesValue::Table(table) = description.sites.fill() { Some(table) } else { None }
+}
+
+fn list<K: Kind>(table: Option<&mut TableValue<K>>, id: &str, numbers: &[(&'static str, f64)]) {
+    if let Some(TableValue::Listed(rows)) = table {
         push(rows, &[("id", id)], numbers);
     }
 }

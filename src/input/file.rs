@@ -28,6 +28,8 @@ pub struct FileOptions {
     /// Without `layer`, the one layer whose name has one of these words is taken.
     #[cfg_attr(not(feature = "gis"), expect(dead_code, reason = "no file has layers"))]
     pub layer_words: &'static [&'static str],
+    /// From 1.
+    pub band: Option<usize>,
     pub crs: Option<Crs>,
     pub condition: Option<Condition>,
 }

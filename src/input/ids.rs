@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::error::{quote, suggestion};
 use super::limits;
 use crate::model::number::is_formula;
-use crate::model::{Grid, Instance, Roles, Space};
+use crate::model::{Grid, Instance, Roles, Space, row_and_column};
 
 /// Without the spaces, visible or not, that surround it.
 pub fn trim(text: &str) -> &str {
@@ -84,8 +84,7 @@ impl<'a> Locator<'a> {
     pub fn find(&self, id: &str) -> Option<u32> {
         let Some((rows, columns)) = self.grid else { return self.by_id.get(id).copied() };
         let (row, column) = row_and_column(id)?;
-        let location = || ((row - 1) * columns + column - 1) as u32;
-        (row <= rows && column <= columns).then(location)
+        (row < rows && column < columns).then(|| (row * columns + column) as u32)
     }
 
     /// Why `find` fails.
@@ -100,12 +99,6 @@ impl<'a> Locator<'a> {
             }
         }
     }
-}
-
-fn row_and_column(id: &str) -> Option<(usize, usize)> {
-    let (row, column) = id.strip_prefix('r')?.split_once('c')?;
-    let number = |text: &str| text.parse().ok().filter(|_| !text.starts_with(['0', '+']));
-    Some((number(row)?, number(column)?))
 }
 
 /// Finds rows of the sites table by id.

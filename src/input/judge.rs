@@ -101,7 +101,7 @@ fn read(context: &mut Context, number: u32, text: &str) -> Option<Problem> {
         );
     }
     context.need(LABEL, grid.cells.len(), bytes_per_cell(objective))?;
-    let instance = grid::instance(context, grid, objective, &Listed::default())?;
+    let (instance, _) = grid::instance(context, grid, objective, &Listed::default())?;
     // The chicken problem keeps at most that many shops, and one more never hurts.
     let place = if objective == Objective::Median { place.min(instance.sites.len()) } else { place };
     Some(Problem::plain(objective, Arc::new(instance), Place::exactly(place)))

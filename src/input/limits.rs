@@ -7,6 +7,12 @@ pub const YAML_DEPTH: usize = 32;
 pub const ALIAS_VALUES: usize = 1_000_000;
 pub const ALIAS_BYTES: usize = 32 << 20;
 pub const GRID_CELLS: usize = 100_000_000;
+/// Of a raster, empty or not. No more than `GRID_CELLS` of them may be rows.
+#[cfg(feature = "gis")]
+pub const RASTER_CELLS: u64 = 2_000_000_000;
+/// Of one strip or tile of a raster, once it is unpacked.
+#[cfg(feature = "gis")]
+pub const RASTER_CHUNK_BYTES: usize = 1 << 30;
 pub const GRID_ROW_BYTES: usize = 32 << 20;
 /// Of one row of a CSV file.
 pub const ROW_BYTES: u64 = 16 << 20;

@@ -14,6 +14,7 @@ mod error;
 mod file;
 mod generate;
 mod ids;
+mod inside;
 pub mod judge;
 mod keywords;
 mod library;

@@ -4,13 +4,14 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use super::context::Context;
-use super::description::{Description, Factors, Id, Key, Keys, RuleKeys, SiteSet};
+use super::description::{Description, ExistingValue, Factors, Id, Key, Keys, RuleKeys, SiteSet, WhereKeys};
 use super::error::quote;
-use super::ids::{Names, SiteFinder};
+use super::ids::SiteFinder;
+use super::inside::Rows;
 use super::number::Range;
 use super::space::Listed;
 use super::table::OtherColumns;
-use crate::model::{DemandUse, Instance, Objective, Rule};
+use crate::model::{DemandUse, Grouping, Instance, Objective, Rule};
 
 /// The kinds of rule that take `at_least` and `at_most`.
 const LIMITED: &[&str] = &["among", "per", "sum"];
@@ -34,7 +35,10 @@ pub fn lower(
         finder: OnceCell::new(),
         existing: Vec::new(),
     };
-    lowering.existing = lowering.sites(&description.existing);
+    lowering.existing = match description.existing.get() {
+        Some(ExistingValue::Among(set)) => lowering.sites(set),
+        _ => read.map(|read| read.1.existing_sites.clone()).unwrap_or_default(),
+    };
     lowering.existing.sort_unstable();
     let entries = description.constraints.get().into_iter().flat_map(|constraints| &constraints.0);
     let rules = entries.filter_map(|entry| lowering.rules(entry.get()?, entry.line)).flatten().collect();
@@ -121,19 +125,18 @@ impl Lowering<'_, '_> {
     /// A rule for each value of the column, in the order that they first occur.
     fn per(&mut self, keys: &RuleKeys) -> Option<Vec<Rule>> {
         let (at_least, at_most) = (keys.at_least.count(self.context, 0), keys.at_most.count(self.context, 0));
-        let (cells, column) = (self.columns.as_ref()?.texts(self.context, &keys.per)?, &keys.per.get()?.0);
-        let (mut groups, mut members) = (Names::default(), Vec::<Vec<u32>>::new());
-        for (site, cell) in (0..).zip(&cells).filter(|(_, cell)| !cell.is_empty()) {
-            let group = groups.number(cell) as usize;
-            members.resize_with(groups.ids.len(), Vec::new);
-            members[group].push(site);
+        let (groups, column) =
+            (self.columns.as_ref()?.grouping(self.context, &keys.per)?, &keys.per.get()?.0);
+        let mut members = vec![Vec::new(); groups.names.len()];
+        for (site, &group) in (0..).zip(&groups.of_row).filter(|site| *site.1 != Grouping::NONE) {
+            members[group as usize].push(site);
         }
         if members.is_empty() {
             let cause = format!("`per` asks nothing, since {} is empty for every site", quote(column));
             self.context.error(keys.per.line, format!("{cause}; fill that column, or delete the rule"));
         }
         let rule = |(group, sites)| Rule::Per { column: column.clone(), group, sites, at_least, at_most };
-        Some(groups.ids.into_iter().zip(members).map(rule).collect())
+        Some(groups.names.into_iter().zip(members).map(rule).collect())
     }
 
     fn sum(&mut self, keys: &RuleKeys) -> Option<Rule> {
@@ -174,13 +177,21 @@ impl Lowering<'_, '_> {
             Some(SiteSet::Listed(ids)) => {
                 ids.0.iter().filter_map(|id| self.site(id)).filter(|&site| seen.insert(site)).collect()
             }
-            set => {
-                let named = self.columns.as_ref().zip(set.and_then(SiteSet::condition));
-                named
-                    .and_then(|(columns, condition)| columns.matching(self.context, condition))
-                    .unwrap_or_default()
-            }
+            Some(SiteSet::Matching(keys)) => self.matching(keys).unwrap_or_default(),
+            None => Vec::new(),
         }
+    }
+
+    fn matching(&mut self, keys: &WhereKeys) -> Option<Vec<u32>> {
+        let (columns, instance) = (self.columns.as_ref()?, self.instance?);
+        let passes = keys.r#where.get().map(|condition| columns.matching(self.context, condition));
+        let inside = keys.inside.get().map(|_| Rows::Sites(instance).inside(self.context, &keys.inside));
+        let tests: Vec<Vec<bool>> = passes.into_iter().chain(inside).collect::<Option<_>>()?;
+        Some(
+            (0..instance.sites.len() as u32)
+                .filter(|&site| tests.iter().all(|marks| marks[site as usize]))
+                .collect(),
+        )
     }
 
     fn site(&mut self, key: &Key<Id>) -> Option<u32> {

@@ -28,7 +28,7 @@ pub fn skip(context: &mut Context, problems: &mut [Problem]) -> Option<()> {
         if left.is_empty() {
             continue;
         }
-        let weight = left.iter().map(|&point| whole.demand.weight.get(point)).sum();
+        let weight = left.iter().map(|&point| whole.demand.people().get(point)).sum();
         problem.skipped = Some(Skipped { count: left.len(), weight });
         let alike = match by_count.entry((kept.len(), problem.setting.weight.clone())) {
             Entry::Occupied(known) => known.into_mut(),

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::context::Context;
-use super::description::{Description, Key, Keys, PlaceValue, Unreachable};
+use super::description::{Description, GroupsValue, Key, Keys, PlaceValue, Unreachable};
 use super::error::remedy;
+use super::inside::Rows;
 use super::stated::Stated;
 use super::{aim, combinations, doubts, rules, space, sweep, unreachable};
 use crate::model::{Column, Expect, Objective, Place, Problem, Sites};
@@ -30,10 +31,12 @@ pub fn problems(context: &mut Context, description: &Description) -> Option<Vec<
     let objective = objective?;
     combinations::refuse_unusable_keys(context, description, objective);
     let (aim, (mut instance, listed)) = (aim?, read?);
-    if description.groups.has() {
-        let groups = listed.demand_columns(&instance).texts(context, &description.groups);
-        instance.demand.groups = groups.unwrap_or_default();
-    }
+    let groups = match description.groups.get() {
+        Some(GroupsValue::Column(key)) => listed.demand_columns(&instance).grouping(context, key),
+        Some(GroupsValue::Polygons(layer, by)) => Rows::Demand(&instance).groups(context, layer, by),
+        None => None,
+    };
+    instance.demand.groups = groups.unwrap_or_default();
     make_free(&mut instance.sites, &existing);
     let problem = Problem {
         name: description.name.get().map(|name| name.0.clone()),

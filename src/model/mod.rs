@@ -2,6 +2,7 @@
 
 mod aim;
 mod decay;
+mod ids;
 mod matrix;
 pub(crate) mod number;
 mod objective;
@@ -15,6 +16,7 @@ mod tables;
 
 pub(crate) use aim::{Aim, Coverage, Prices};
 pub use decay::Decay;
+pub(crate) use ids::{Ids, Numbering, Raster, row_and_column};
 pub(crate) use matrix::{Matrix, Row as MatrixRow};
 pub(crate) use objective::DemandUse;
 pub use objective::{Objective, Then};
@@ -22,8 +24,8 @@ pub(crate) use outcome::{Alternative, Alternatives, Effort, Simulation};
 pub use outcome::{Engine, Outcome, Status};
 pub(crate) use placement::{Allocation, Allocations, Effect, Part, Placement, Served, Service};
 pub use problem::Problem;
-pub(crate) use problem::{Expect, Instance, Place, Setting, Skipped};
+pub(crate) use problem::{Expect, Instance, Place, Setting, Skipped, System};
 pub(crate) use rule::{Rule, short_list};
 pub(crate) use space::{Graph, Grid, Metric, Points, Readout, Roles, Rounding, Space, SpaceKind};
 pub(crate) use streets::{Measure, Network, Streets};
-pub(crate) use tables::{Column, Demand, Positions, Sites};
+pub(crate) use tables::{Column, Demand, Grouping, Positions, Sites};

@@ -6,7 +6,16 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use super::number::rounded;
-use super::{Aim, Demand, Objective, Part, Rule, Served, Sites, Space, Then};
+use super::{Aim, Demand, Metric, Objective, Part, Positions, Rule, Served, Sites, Space, Then};
+
+/// The coordinate system in which the input came.
+#[derive(Clone, Debug)]
+pub struct System {
+    /// As `crs` would name it.
+    pub text: String,
+    /// Whether the instance has longitudes and latitudes in place of its coordinates.
+    pub is_converted: bool,
+}
 
 /// A space with its tables.
 #[derive(Clone, Debug)]
@@ -18,6 +27,7 @@ pub struct Instance {
     pub sources: Vec<u32>,
     /// The competitors under `market-share`. Their places and `attraction` count, and nothing else.
     pub rivals: Sites,
+    pub system: Option<System>,
     /// Shared by the copies of one instance, which all have its space and its sites' places.
     pub origin: Arc<()>,
 }
@@ -31,6 +41,7 @@ impl Instance {
             demand,
             sources: Vec::new(),
             rivals: Sites::at(Vec::new()),
+            system: None,
             origin: Arc::default(),
         }
     }
@@ -46,6 +57,34 @@ impl Instance {
 
     pub fn demand_id(&self, point: u32) -> Cow<'_, str> {
         self.row_id(&self.demand.ids, &self.demand.locations, point)
+    }
+
+    /// Whether positions are longitude and latitude.
+    pub fn is_geographic(&self) -> bool {
+        match &self.space {
+            Space::Points(points) if points.metric == Metric::Haversine => true,
+            Space::Streets(_) => true,
+            _ => self.sites.positions.geographic || self.demand.positions.geographic,
+        }
+    }
+
+    pub fn site_position(&self, site: usize) -> Option<[f64; 2]> {
+        self.position(&self.sites.locations, &self.sites.positions, site)
+    }
+
+    pub fn demand_position(&self, point: usize) -> Option<[f64; 2]> {
+        self.position(&self.demand.locations, &self.demand.positions, point)
+    }
+
+    pub fn rival_position(&self, rival: usize) -> Option<[f64; 2]> {
+        self.position(&self.rivals.locations, &self.rivals.positions, rival)
+    }
+
+    fn position(&self, locations: &[u32], positions: &Positions, row: usize) -> Option<[f64; 2]> {
+        match self.space.spots() {
+            Some((_, coordinates)) => Some(coordinates[locations[row] as usize]),
+            None => positions.rows.get(row).copied().flatten(),
+        }
     }
 
     fn row_id<'a>(&'a self, ids: &'a [String], locations: &[u32], row: u32) -> Cow<'a, str> {
@@ -252,7 +291,7 @@ impl Problem {
 
     /// Whether a point's trip can be the longest. One of no weight is made by nobody, but a plain `spread` measures it.
     pub(crate) fn counts_trip(&self, point: usize) -> bool {
-        self.instance.demand.weight.get(point) > 0.0 || self.aim == Aim::Spread { weighted: false }
+        self.instance.demand.people().get(point) > 0.0 || self.aim == Aim::Spread { weighted: false }
     }
 
     /// A site's own capacity, else the smallest `capacity` rule, else infinity.

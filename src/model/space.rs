@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
+use super::ids::cell_id;
 use super::number::TOLERANCE;
-use super::{Matrix, Streets};
+use super::{Ids, Matrix, Streets};
 
 /// Where a problem takes place.
 #[derive(Clone, Debug)]
@@ -43,9 +44,18 @@ impl Space {
     pub fn location_count(&self) -> usize {
         match self {
             Self::Grid(grid) => grid.cells.len(),
-            Self::Graph(Graph { ids, .. }) | Self::Points(Points { ids, .. }) => ids.len(),
+            Self::Graph(graph) => graph.ids.len(),
             Self::Matrix(matrix) => matrix.ids.len(),
-            Self::Streets(streets) => streets.ids.len(),
+            Self::Points(Points { ids, .. }) | Self::Streets(Streets { ids, .. }) => ids.len(),
+        }
+    }
+
+    /// The ids and the coordinates by location, if the space is made of those.
+    pub fn spots(&self) -> Option<(&Ids, &[[f64; 2]])> {
+        match self {
+            Self::Points(Points { ids, coordinates, .. })
+            | Self::Streets(Streets { ids, coordinates, .. }) => Some((ids, coordinates)),
+            Self::Grid(_) | Self::Graph(_) | Self::Matrix(_) => None,
         }
     }
 
@@ -62,14 +72,10 @@ impl Space {
     pub fn id(&self, location: u32) -> Cow<'_, str> {
         let location = location as usize;
         match self {
-            Self::Grid(grid) => {
-                format!("r{}c{}", location / grid.columns + 1, location % grid.columns + 1).into()
-            }
-            Self::Graph(Graph { ids, .. }) | Self::Points(Points { ids, .. }) => {
-                ids[location].as_str().into()
-            }
+            Self::Grid(grid) => cell_id(location / grid.columns, location % grid.columns).into(),
+            Self::Graph(graph) => graph.ids[location].as_str().into(),
             Self::Matrix(matrix) => matrix.ids[location].as_str().into(),
-            Self::Streets(streets) => streets.ids[location].as_str().into(),
+            Self::Points(Points { ids, .. }) | Self::Streets(Streets { ids, .. }) => ids.get(location),
         }
     }
 }
@@ -124,7 +130,7 @@ pub struct Graph {
 /// Coordinates. A site and a demand point with one id may be two locations.
 #[derive(Clone, Debug)]
 pub struct Points {
-    pub ids: Vec<String>,
+    pub ids: Ids,
     /// `[x, y]`, which for haversine is longitude and latitude in degrees.
     pub coordinates: Vec<[f64; 2]>,
     pub metric: Metric,

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::Rounding;
+use super::{Ids, Rounding};
 
 #[derive(Clone, Debug)]
 pub struct Streets {
-    pub ids: Vec<String>,
+    pub ids: Ids,
     /// By location: longitude and latitude.
     pub coordinates: Vec<[f64; 2]>,
     /// By location: the node at the end of its leg, which locations with the same coordinates share.

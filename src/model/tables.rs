@@ -40,6 +40,13 @@ impl Column {
         }
     }
 
+    fn only(&self, rows: &[usize]) -> Self {
+        match self {
+            Self::Same(_) => self.clone(),
+            Self::Each(numbers) => Self::Each(pick(numbers, rows)),
+        }
+    }
+
     pub fn is_whole(&self) -> bool {
         self.values().iter().all(|&number| is_whole(number))
     }
@@ -57,6 +64,33 @@ pub struct Positions {
     pub rows: Vec<Option<[f64; 2]>>,
     /// Whether they are longitude and latitude.
     pub geographic: bool,
+}
+
+/// What is empty stands for all rows, and stays so.
+fn pick<T: Clone>(all: &[T], rows: &[usize]) -> Vec<T> {
+    rows.iter().filter_map(|&row| all.get(row).cloned()).collect()
+}
+
+impl Positions {
+    fn only(&self, rows: &[usize]) -> Self {
+        Self { rows: pick(&self.rows, rows), ..*self }
+    }
+}
+
+/// A name that rows have in common.
+#[derive(Clone, Debug, Default)]
+pub struct Grouping {
+    pub names: Vec<String>,
+    /// By row, a position in `names`. A row of no group has one past their end.
+    pub of_row: Vec<u32>,
+}
+
+impl Grouping {
+    pub const NONE: u32 = u32::MAX;
+
+    pub fn of(&self, row: usize) -> Option<&str> {
+        self.names.get(*self.of_row.get(row)? as usize).map(String::as_str)
+    }
 }
 
 /// The candidates. Everything after `input` names a site by its row here.
@@ -99,6 +133,21 @@ impl Sites {
     pub fn len(&self) -> usize {
         self.locations.len()
     }
+
+    /// The table of these rows alone.
+    pub fn only(&self, rows: &[usize]) -> Self {
+        Self {
+            locations: pick(&self.locations, rows),
+            ids: pick(&self.ids, rows),
+            labels: pick(&self.labels, rows),
+            cost: self.cost.only(rows),
+            attraction: self.attraction.only(rows),
+            min_load: self.min_load.only(rows),
+            capacity: self.capacity.only(rows),
+            radius: self.radius.only(rows),
+            positions: self.positions.only(rows),
+        }
+    }
 }
 
 /// The clients. Everything after `input` names a demand point by its row here.
@@ -110,11 +159,15 @@ pub struct Demand {
     pub ids: Vec<String>,
     /// By row, a name to show in place of the id, or empty; no entries at all when the table gives none.
     pub labels: Vec<String>,
-    /// By row, its cell in the column that `groups` names, which may be empty; no entries at all without that key.
-    pub groups: Vec<String>,
+    /// What `groups` says. It has no rows without that key.
+    pub groups: Grouping,
     pub weight: Column,
+    /// What reports count, if that is not the weight.
+    pub people: Option<Column>,
     /// The header of the file's column of weights, if they come from one.
     pub weight_name: Option<String>,
+    /// The same for `people`.
+    pub people_name: Option<String>,
     pub load: Column,
     /// Infinite for a point with no radius of its own.
     pub radius: Column,
@@ -128,9 +181,11 @@ impl Demand {
             locations,
             ids: Vec::new(),
             labels: Vec::new(),
-            groups: Vec::new(),
+            groups: Grouping::default(),
             weight: Column::Same(1.0),
+            people: None,
             weight_name: None,
+            people_name: None,
             load: Column::Same(1.0),
             radius: Column::UNLIMITED,
             positions: Positions::default(),
@@ -143,25 +198,28 @@ impl Demand {
 
     /// The table of these rows alone.
     pub fn only(&self, rows: &[usize]) -> Self {
-        // What is empty stands for all rows, and stays so.
-        fn pick<T: Clone>(all: &[T], rows: &[usize]) -> Vec<T> {
-            rows.iter().filter_map(|&row| all.get(row).cloned()).collect()
-        }
-        let column = |column: &Column| match column {
-            Column::Same(_) => column.clone(),
-            Column::Each(numbers) => Column::Each(pick(numbers, rows)),
-        };
         Self {
             locations: pick(&self.locations, rows),
             ids: pick(&self.ids, rows),
             labels: pick(&self.labels, rows),
-            groups: pick(&self.groups, rows),
-            weight: column(&self.weight),
+            groups: Grouping { names: self.groups.names.clone(), of_row: pick(&self.groups.of_row, rows) },
+            weight: self.weight.only(rows),
+            people: self.people.as_ref().map(|people| people.only(rows)),
             weight_name: self.weight_name.clone(),
-            load: column(&self.load),
-            radius: column(&self.radius),
-            positions: Positions { rows: pick(&self.positions.rows, rows), ..self.positions },
+            people_name: self.people_name.clone(),
+            load: self.load.only(rows),
+            radius: self.radius.only(rows),
+            positions: self.positions.only(rows),
         }
+    }
+
+    /// What reports count.
+    pub fn people(&self) -> &Column {
+        self.people.as_ref().unwrap_or(&self.weight)
+    }
+
+    pub fn total_people(&self) -> f64 {
+        (0..self.len()).map(|point| self.people().get(point)).sum()
     }
 
     pub fn total_weight(&self) -> f64 {

@@ -113,6 +113,9 @@ pub struct Terms {
     /// What weights count, such as `people`, where their column says.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub noun: Option<String>,
+    /// Whether the figures count `people`, though the value goes by the weights.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub counts_people: bool,
     /// Whether points are assigned under limits on loads, so that being near is not being served.
     pub assigned: bool,
     /// Whether the demand is divided into groups.

@@ -68,9 +68,14 @@ impl Row {
             };
         };
         let verdict = match self.bound.map(|bound| bound.0) {
+            _ if self.status == Status::Optimal && self.terms.counts_people => {
+                format!("no plan does better on the {}", self.caption())
+            }
             _ if self.status == Status::Optimal => "no plan does better".to_owned(),
             Some(bound) if same(bound, value) && self.terms.then.is_some() => {
-                "no plan does better on that, but the tie-break is not proved".to_owned()
+                let measure =
+                    if self.terms.counts_people { &format!("the {}", self.caption()) } else { "that" };
+                format!("no plan does better on {measure}, but the tie-break is not proved")
             }
             Some(bound) if bound.is_finite() => format!(
                 "not proved best: its {} is {}, and no plan does better than {}",
@@ -90,6 +95,7 @@ impl Row {
         self.terms
             .noun
             .as_ref()
+            .filter(|_| !self.terms.counts_people)
             .zip(rest)
             .map_or(self.caption().into(), |(noun, rest)| format!("{noun} {rest}").into())
     }
@@ -125,6 +131,10 @@ impl Row {
                 format!("{} the {} to {now}{}{}", sites("hold"), self.caption(), moved(), self.for_whom())
             }
             Objective::Median => self.travel(&now, &moved()),
+            Objective::MarketShare if self.terms.counts_people => {
+                let people = |served: Served| served.weight.0;
+                self.won(self.served.map_or(0.0, people), self.served_before().map(people))
+            }
             Objective::MarketShare => self.won(value, before),
             Objective::MaxCover | Objective::SetCover if self.served.is_none() => {
                 format!("{} the {} to {now}", sites("bring"), self.heading())

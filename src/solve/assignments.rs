@@ -14,7 +14,7 @@ pub struct Assignment {
     pub site: Option<String>,
     /// The distance from that site.
     pub distance: Option<f64>,
-    /// The weight of the demand point.
+    /// The weight of the demand point, or its `people` if the table has those.
     pub weight: f64,
     /// The part of the point that this row is about: 1, unless the point is split or sites compete for it.
     pub share: f64,
@@ -77,7 +77,7 @@ impl Outcome {
             demand: instance.demand_id(point as u32).into_owned(),
             site: site(service),
             distance: distance(service),
-            weight: instance.demand.weight.get(point),
+            weight: instance.demand.people().get(point),
             share,
             nearest_site: site(nearest[point]),
             nearest_distance: distance(nearest[point]),
@@ -112,7 +112,7 @@ impl Outcome {
         for Part { point, site, distance, share } in served.parts() {
             let load = &mut loads[sites.partition_point(|&other| other < site)];
             load.points += 1;
-            load.weight += share * problem.instance.demand.weight.get(point as usize);
+            load.weight += share * problem.instance.demand.people().get(point as usize);
             load.load += share * problem.instance.demand.load.get(point as usize);
             if problem.counts_trip(point as usize) {
                 load.farthest = Some(load.farthest.map_or(distance, |farthest| farthest.max(distance)));

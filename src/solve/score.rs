@@ -180,7 +180,7 @@ fn lack_of_reach(problem: &Problem, placement: &Placement, effect: &Effect) -> O
     let mut instance = Arc::clone(&problem.instance);
     Arc::make_mut(&mut instance).demand = demand.only(&kept);
     let everyone = &problem.whole_instance().demand;
-    let (weight, total) = (instance.demand.total_weight(), everyone.total_weight());
+    let (weight, total) = (instance.demand.total_people(), everyone.total_people());
     let value = check::evaluate(&Problem { instance, ..problem.clone() }, placement).value?;
     let share = (total > 0.0).then(|| format!(" and {} of the weight", percent(weight / total)));
     let mut text = format!(

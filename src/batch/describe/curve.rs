@@ -23,7 +23,7 @@ fn is_near_enough(problem: &Problem) -> bool {
 /// Adds the curves of a placement and of the existing sites. Both are exact at the radius and at the multiples of one
 /// round step. Where being near is not being served, they count who is served, as the other figures do.
 pub fn add(detail: &mut Detail, solved: &Solved, served: &Served) {
-    let (problem, weight) = (solved.problem, &solved.problem.instance.demand.weight);
+    let (problem, weight) = (solved.problem, solved.problem.instance.demand.people());
     let near = |nearest: &[Option<Service>]| -> Trips {
         nearest
             .iter()

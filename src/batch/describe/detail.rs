@@ -64,7 +64,7 @@ pub fn detail(
             detail.assignments = listed.iter().map(|portion| assignment(&solved, portion)).collect();
         }
     }
-    if keeps_assignments && effect.is_some() && solved.is_geographic() {
+    if keeps_assignments && effect.is_some() && problem.instance.is_geographic() {
         detail.geography = Some(geography(&solved, &listed));
     }
     detail.drawing = sketch::draw(&solved, &detail);
@@ -97,7 +97,8 @@ fn groups(problem: &Problem, served: &model::Served, before: Option<&model::Serv
 
 /// The heaviest, and how many more there are.
 fn list_left_out(detail: &mut Detail, solved: &mut Solved, served: &model::Served) {
-    let weight = |portion: &Portion| portion.share * solved.problem.instance.demand.weight.get(portion.point);
+    let weight =
+        |portion: &Portion| portion.share * solved.problem.instance.demand.people().get(portion.point);
     // What rivals win of a point is not left out.
     let contested = |point: usize| solved.problem.objective().competes() && served[point].is_some();
     let mut all: Vec<Portion> =
@@ -117,25 +118,25 @@ fn list_left_out(detail: &mut Detail, solved: &mut Solved, served: &model::Serve
 
 fn assignment(solved: &Solved, &Portion { point, service, share }: &Portion) -> Assignment {
     let instance = &solved.problem.instance;
-    let cell = |column: &[String]| column.get(point).filter(|cell| !cell.is_empty()).cloned();
     let circumstances = Circumstances {
         share: (share != 1.0).then_some(Number(share)),
         nearest: solved.trip(solved.nearest[point]),
         before: solved.distance_before(point).map(Number),
-        label: cell(&instance.demand.labels),
-        group: cell(&instance.demand.groups),
+        label: instance.demand.labels.get(point).filter(|label| !label.is_empty()).cloned(),
+        group: instance.demand.groups.of(point).map(str::to_owned),
     };
-    let (id, weight) = (instance.demand_id(point as u32).into_owned(), instance.demand.weight.get(point));
+    let (id, weight) = (instance.demand_id(point as u32).into_owned(), instance.demand.people().get(point));
     Assignment(id, Number(weight), solved.trip(service), circumstances)
 }
 
 fn geography(solved: &Solved, listed: &[Portion]) -> Geography {
     let instance = &solved.problem.instance;
-    let shut = |site: u32| Some((instance.site_id(site).into_owned(), solved.site_position(site as usize)?));
-    let rival = |rival: usize| Some((solved.rival_name(rival), solved.rival_position(rival)?));
+    let shut =
+        |site: u32| Some((instance.site_id(site).into_owned(), instance.site_position(site as usize)?));
+    let rival = |rival: usize| Some((solved.rival_name(rival), instance.rival_position(rival)?));
     Geography {
-        sites: solved.chosen.iter().map(|&site| solved.site_position(site as usize)).collect(),
-        demand: listed.iter().map(|portion| solved.demand_position(portion.point)).collect(),
+        sites: solved.chosen.iter().map(|&site| instance.site_position(site as usize)).collect(),
+        demand: listed.iter().map(|portion| instance.demand_position(portion.point)).collect(),
         closed: closed(solved.problem, solved.chosen).filter_map(shut).collect(),
         rivals: (0..instance.rivals.len()).filter_map(rival).collect(),
     }

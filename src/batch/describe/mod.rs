@@ -89,13 +89,13 @@ fn saved_tally(problem: &Problem, served: &model::Served, tally: &Tally) -> Serv
     let everyone = &problem.whole_instance().demand;
     // Parts need not sum to the whole in floating point, and serving all must give a share of exactly 1.
     let weight = if tally.unserved_weight == 0.0 {
-        problem.instance.demand.total_weight()
+        problem.instance.demand.total_people()
     } else {
         tally.served_weight
     };
     Served {
         weight: Number(weight),
-        total_weight: Number(everyone.total_weight()),
+        total_weight: Number(everyone.total_people()),
         count: served.iter().flatten().count(),
         total_count: everyone.len(),
         mean_distance: tally.mean_distance().map(Number),

@@ -17,19 +17,21 @@ pub fn of(problem: &Problem) -> Terms {
         Then::Backup => "weight in reach of two sites",
     });
     let own_radii = instance.sites.radius.limits_any() || instance.demand.radius.limits_any();
+    let counts_people = instance.demand.people.is_some() && problem.objective().serves_demand();
     Terms {
         caption: problem.aim.caption().map(str::to_owned),
         then: then.map(str::to_owned),
         radius: problem.radius.filter(|&radius| !own_radii && problem.aim.factor(radius) > 0.0).map(Number),
         assigned: problem.assigns(),
         times: (problem.aim.times() > 1).then_some(problem.aim.times()),
-        noun: noun(problem),
-        grouped: !instance.demand.groups.is_empty(),
+        noun: noun(problem, counts_people),
+        counts_people,
+        grouped: !instance.demand.groups.of_row.is_empty(),
     }
 }
 
-/// What the weights count, as far as the header of their column tells.
-fn noun(problem: &Problem) -> Option<String> {
+/// What the reports count, as far as the header of their column tells.
+fn noun(problem: &Problem, counts_people: bool) -> Option<String> {
     const PEOPLE: [&str; 5] = ["pop", "people", "resident", "inhabitant", "person"];
     let demand = &problem.instance.demand;
     if let (Objective::Contain, Space::Grid(_), Column::Same(1.0)) =
@@ -37,12 +39,18 @@ fn noun(problem: &Problem) -> Option<String> {
     {
         return Some("cells".to_owned());
     }
-    let header = demand.weight_name.as_ref()?.to_lowercase();
+    let header = if counts_people {
+        demand.people_name.as_deref().unwrap_or("people")
+    } else {
+        demand.weight_name.as_ref()?
+    };
+    let header = header.to_lowercase();
     let is_people =
         |word: &str| word == "population" || PEOPLE.contains(&word.strip_suffix('s').unwrap_or(word));
     let is_plural = header.bytes().all(|letter| letter.is_ascii_lowercase()) && header.ends_with('s');
     match header.split(|letter: char| !letter.is_alphabetic()).any(is_people) {
         true => Some("people".to_owned()),
-        false => (is_plural && header != "weights" && !header.ends_with("ss")).then_some(header),
+        false if is_plural && header != "weights" && !header.ends_with("ss") => Some(header),
+        false => counts_people.then(|| "people".to_owned()),
     }
 }

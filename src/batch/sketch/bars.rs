@@ -58,7 +58,7 @@ fn distances(solved: &Solved, served: &Served) -> BarChart {
     }
     for Portion { point, service, share } in portions(served) {
         let at = service.map_or(bars.len() - 1, |service| band_of(service.distance));
-        bars[at].length.0 += share * solved.problem.instance.demand.weight.get(point);
+        bars[at].length.0 += share * solved.problem.instance.demand.people().get(point);
     }
     BarChart { title: "Weight of demand, by distance to its site".to_owned(), bars }
 }
@@ -69,7 +69,7 @@ fn flood(solved: &Solved, flooded: &[bool]) -> BarChart {
     let mut bars = vec![bar("protected", 0.0, false), bar("built on", 0.0, true), bar("flooded", 0.0, true)];
     for (point, location) in demand.locations.iter().enumerate() {
         let fate = if flooded[*location as usize] { 2 } else { usize::from(built.contains(location)) };
-        bars[fate].length.0 += demand.weight.get(point);
+        bars[fate].length.0 += demand.people().get(point);
     }
     BarChart { title: "Weight of demand, by what becomes of it".to_owned(), bars }
 }

@@ -84,9 +84,9 @@ pub fn draw(solved: &Solved) -> Option<MapDrawing> {
         }
     }
     let of_site =
-        |site: usize| solved.site_position(site).or_else(|| nodes.get(&sites.locations[site]).copied());
+        |site: usize| instance.site_position(site).or_else(|| nodes.get(&sites.locations[site]).copied());
     let of_point =
-        |at: usize| solved.demand_position(at).or_else(|| nodes.get(&demand.locations[at]).copied());
+        |at: usize| instance.demand_position(at).or_else(|| nodes.get(&demand.locations[at]).copied());
     let (site_positions, point_positions) =
         ((0..sites.len()).filter_map(of_site), (0..demand.len()).filter_map(of_point));
     site_positions.clone().next()?;
@@ -94,9 +94,9 @@ pub fn draw(solved: &Solved) -> Option<MapDrawing> {
         point_positions.clone().next()?;
     }
     let of_rival =
-        |at: usize| solved.rival_position(at).or_else(|| nodes.get(&rivals.locations[at]).copied());
+        |at: usize| instance.rival_position(at).or_else(|| nodes.get(&rivals.locations[at]).copied());
     let positions = site_positions.chain(point_positions).chain((0..rivals.len()).filter_map(of_rival));
-    let projection = Projection::around(positions, solved.is_geographic());
+    let projection = Projection::around(positions, instance.is_geographic());
     let site_spot = |site: usize| of_site(site).map(|position| projection.spot(position));
     let named_site = |site: u32| Some((site_spot(site as usize)?, solved.site_name(site)));
     let node_spot = |node: &u32| nodes.get(node).map(|&position| projection.spot(position));
@@ -112,9 +112,9 @@ pub fn draw(solved: &Solved) -> Option<MapDrawing> {
     let placed = (0..demand.len())
         .filter(|&point| (has_part || sites.len() > MOST_CANDIDATES) && of_point(point).is_some());
     let shown = shown(solved, placed);
-    let heaviest = demand.weight.values().iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+    let heaviest = demand.people().values().iter().copied().fold(f64::MIN_POSITIVE, f64::max);
     let mark = |&(point, fate): &(usize, Fate)| {
-        let percent = (demand.weight.get(point) / heaviest * 100.0).round() as u8;
+        let percent = (demand.people().get(point) / heaviest * 100.0).round() as u8;
         Some((projection.spot(of_point(point)?), percent, fate))
     };
     let is_unused = |site: &u32| {
@@ -129,7 +129,7 @@ pub fn draw(solved: &Solved) -> Option<MapDrawing> {
     Some(MapDrawing {
         size,
         step: projection.step,
-        geographic: solved.is_geographic(),
+        geographic: instance.is_geographic(),
         chosen: solved.chosen.iter().map(|&site| site_spot(site as usize)).collect(),
         candidates,
         demand: shown.iter().filter_map(mark).collect(),
@@ -159,7 +159,7 @@ fn shown(solved: &Solved, points: impl Iterator<Item = usize>) -> Vec<(usize, Fa
     };
     let (mut left_out, others): (Vec<_>, Vec<_>) =
         points.map(|point| (point, fate(point))).partition(|&(_, fate)| fate == Fate::LeftOut);
-    let weight = |&(point, _): &(usize, Fate)| solved.problem.instance.demand.weight.get(point);
+    let weight = |&(point, _): &(usize, Fate)| solved.problem.instance.demand.people().get(point);
     left_out.sort_by_cached_key(|one| rank(-weight(one)));
     left_out.truncate(MOST_DEMAND - others.len().min(MOST_DEMAND / 2));
     let sampled: Vec<_> =
@@ -178,7 +178,7 @@ fn facts(solved: &Solved, points: impl Iterator<Item = usize> + Clone) -> PointF
         names: points.clone().map(|point| solved.demand_name(point)).collect(),
         weights: points
             .clone()
-            .map(|point| Number(solved.problem.instance.demand.weight.get(point)))
+            .map(|point| Number(solved.problem.instance.demand.people().get(point)))
             .collect(),
         distances: points.clone().filter(|_| !served.is_empty()).map(distance).collect(),
         before: points.clone().filter(|_| !solved.nearest_before.is_empty()).map(before).collect(),

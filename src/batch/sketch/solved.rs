@@ -1,7 +1,7 @@
 //! What every kind of sketch asks of a solved problem.
 
 use crate::check::{self, Effect, Service};
-use crate::model::{Grid, Metric, Placement, Positions, Problem, Served, Space};
+use crate::model::{Grid, Placement, Problem, Served};
 use crate::report::detail::Trip;
 use crate::report::drawing::Square;
 use crate::report::record::Number;
@@ -58,40 +58,8 @@ impl Solved<'_> {
         own.unwrap_or_else(|| space.id(rivals.locations[rival]).into_owned())
     }
 
-    pub fn rival_position(&self, rival: usize) -> Option<[f64; 2]> {
-        let rivals = &self.problem.instance.rivals;
-        self.position(&rivals.locations, &rivals.positions, rival)
-    }
-
     pub(super) fn closed(&self) -> impl Iterator<Item = u32> {
         crate::batch::describe::closed(self.problem, self.chosen).filter(|_| self.effect.is_some())
-    }
-
-    pub fn is_geographic(&self) -> bool {
-        let instance = &self.problem.instance;
-        match &instance.space {
-            Space::Points(points) if points.metric == Metric::Haversine => true,
-            Space::Streets(_) => true,
-            _ => instance.sites.positions.geographic || instance.demand.positions.geographic,
-        }
-    }
-
-    pub fn site_position(&self, site: usize) -> Option<[f64; 2]> {
-        let sites = &self.problem.instance.sites;
-        self.position(&sites.locations, &sites.positions, site)
-    }
-
-    pub fn demand_position(&self, point: usize) -> Option<[f64; 2]> {
-        let demand = &self.problem.instance.demand;
-        self.position(&demand.locations, &demand.positions, point)
-    }
-
-    fn position(&self, locations: &[u32], positions: &Positions, row: usize) -> Option<[f64; 2]> {
-        match &self.problem.instance.space {
-            Space::Points(points) => Some(points.coordinates[locations[row] as usize]),
-            Space::Streets(streets) => Some(streets.coordinates[locations[row] as usize]),
-            _ => positions.rows.get(row).copied().flatten(),
-        }
     }
 
     /// In an infeasible problem, the demand points that all the sites together do not reach, if that is quick to see.

@@ -6,6 +6,7 @@ mod condition;
 mod decay;
 mod grid;
 mod key;
+mod layers;
 mod rules;
 mod spaces;
 mod streets;
@@ -18,17 +19,18 @@ use serde_json::{Value as Json, json};
 pub use decay::{DecayKeys, Steps};
 pub use grid::{Colour, GridKeys, GridRows, GridValue, LegendEntries, Moves};
 pub use key::{FromYaml, Key, Keys};
-pub use rules::{Constraints, Factors, RuleKeys, SiteSet};
+pub use layers::{GroupsValue, LayerValue};
+pub use rules::{Constraints, ExistingValue, Factors, RuleKeys, SiteSet, WhereKeys};
 pub use spaces::{Absent, GraphFormat, GraphKeys, Keep, Layout, MatrixKeys, PointsKeys, RowsAre};
 pub use streets::{Crossings, Direction, SpeedValue, StreetsKeys, Travel};
 pub use sweep::{SweepKeys, Swept};
-pub use tables::{FileKeys, Rows, TableValue};
+pub use tables::{FileKeys, Rows, SitesValue, TableValue};
 pub use values::{Amount, Choice, Flag, Id, Named, Number, OneOrMore, Text};
 
 use super::context::Context;
 use super::error::{quote, remedy};
 use super::number::{Range, parse_plain};
-use super::table::{DemandFields, RivalFields, SiteFields};
+use super::table::{DemandFields, RivalFields};
 use super::yaml::{Node, Value};
 use crate::model::{Expect, Objective, SpaceKind, Then};
 use key::{keys, mismatch, shown};
@@ -52,13 +54,13 @@ keys! {
         /// A street map, and how to travel on it.
         streets: StreetsKeys,
         /// The candidates.
-        sites: TableValue<SiteFields>,
+        sites: SitesValue,
         /// The clients.
         demand: TableValue<DemandFields>,
         /// The competitors, under `market-share`.
         rivals: TableValue<RivalFields>,
         /// The sites that are open already, at no cost.
-        existing: SiteSet,
+        existing: ExistingValue,
         /// How many existing sites may close, each for one more new site.
         relocate: Count,
         /// The ids where the flood starts.
@@ -101,8 +103,8 @@ keys! {
         description: Verbatim,
         /// The unit of distance. Where the space knows its own it converts, and otherwise it is a word for reports.
         unit: Text,
-        /// A column of the demand; reports give figures for each of its values.
-        groups: Text,
+        /// A column of the demand, or of a layer of polygons; reports give figures for each of its values.
+        groups: GroupsValue,
         /// The known answer; with `then`, it may be a pair.
         expect: Expected,
         /// The version of the format, which is 1.
@@ -125,17 +127,15 @@ keys! {
 
 impl Description {
     pub fn from_root(context: &mut Context, root: &Node) -> Option<Self> {
-        let Value::Map(entries) = &root.value else {
+        let Value::Map(_) = &root.value else {
             let cause = format!(
                 "a problem is a map with keys such as `objective: spread`, but this is {}",
                 shown(root)
             );
             return context.refuse(root.line, cause);
         };
-        let written =
-            |key| entries.iter().find(|(name, _)| name.scalar() == Some(key)).map(|(_, value)| value);
         // A later version may have any keys, so say nothing about them.
-        if let Some(version) = written("version").filter(|version| !version.is_null())
+        if let Some(version) = root.entry("version").filter(|version| !version.is_null())
             && version.scalar().and_then(parse_plain) != Some(1.0)
         {
             let text = version.scalar().unwrap_or_default().escape_debug();
@@ -148,7 +148,7 @@ impl Description {
         let mut description = Self::from_yaml(context, root, "")?;
         if description.given().iter().all(|(name, _)| !SpaceKind::ALL.map(SpaceKind::key).contains(name)) {
             // `points` needs no keys, and rows that all start with `#` look like no rows at all.
-            match (written("points"), written("grid")) {
+            match (root.entry("points"), root.entry("grid")) {
                 (Some(points), _) => {
                     description.points.fill();
                     description.points.line = points.line;
@@ -157,10 +157,6 @@ impl Description {
                 (None, None) => {}
             }
         }
-        // A lone `null` is an id elsewhere, but here, as for most keys, it says nothing.
-        if written("existing").is_some_and(Sources::is_left_out) {
-            description.existing = Key::absent("existing");
-        }
         Some(description)
     }
 
@@ -168,10 +164,18 @@ impl Description {
         self.constraints.get().into_iter().flat_map(|rules| &rules.0).filter_map(Key::get)
     }
 
+    /// The key of `sites: {every: D}`.
+    pub fn every(&self) -> Option<&Key<Amount>> {
+        if let Some(SitesValue::Spaced(keys)) = self.sites.get() { Some(&keys.every) } else { None }
+    }
+
     /// The columns of the tables that keys name, other than through `columns`.
     pub fn named_columns(&self) -> Vec<&str> {
-        let sets =
-            self.rules().flat_map(|rule| [&rule.require, &rule.forbid, &rule.among]).chain([&self.existing]);
+        let existing =
+            if let Some(ExistingValue::Among(set)) = self.existing.get() { Some(set) } else { None };
+        let groups =
+            if let Some(GroupsValue::Column(column)) = self.groups.get() { Some(column) } else { None };
+        let sets = self.rules().flat_map(|rule| [&rule.require, &rule.forbid, &rule.among]).chain(existing);
         let clauses = sets.filter_map(|set| set.get()?.condition()).flat_map(|condition| &condition.clauses);
         let sums = self.rules().filter_map(|rule| match rule.sum.get()? {
             Factors::Column(column) => Some(column),
@@ -179,8 +183,7 @@ impl Description {
         });
         let weights =
             self.sweep.get().and_then(|sweep| sweep.weight.get()).into_iter().flat_map(|all| &all.0);
-        let others =
-            self.rules().map(|rule| &rule.per).chain(weights).chain([&self.groups]).filter_map(Key::get);
+        let others = self.rules().map(|rule| &rule.per).chain(weights).chain(groups).filter_map(Key::get);
         clauses.map(|clause| &*clause.column).chain(sums.chain(others).map(|text| &*text.0)).collect()
     }
 }

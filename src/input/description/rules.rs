@@ -4,9 +4,11 @@ use serde_json::{Value as Json, json};
 
 use super::exactly_one;
 use super::key::{FromYaml, Key, Keys, keys, mismatch};
+use super::layers::LayerValue;
+use super::tables::TableValue;
 use super::values::{Amount, Factor, FreeMap, Id, Mapped, OneOrMore, Share, Text};
 use crate::input::context::Context;
-use crate::input::table::Condition;
+use crate::input::table::{Condition, SiteFields, is_table_path};
 use crate::input::yaml::{Node, Value};
 
 #[derive(Clone, Debug, Default)]
@@ -83,14 +85,16 @@ impl Mapped for Factor {
 #[derive(Clone, Debug)]
 pub enum SiteSet {
     Listed(OneOrMore<Id>),
-    Matching(WhereKeys),
+    Matching(Box<WhereKeys>),
 }
 
 keys! {
-    #[schema("required": ["where"])]
+    #[schema("minProperties": 1)]
     pub struct WhereKeys {
         /// The sites that pass a test on each of these columns.
         r#where: Condition,
+        /// The sites in or on a polygon of this layer.
+        inside: LayerValue,
     }
 }
 
@@ -112,9 +116,11 @@ impl FromYaml for SiteSet {
             return OneOrMore::from_yaml(context, node, key).map(Self::Listed);
         };
         let keys = WhereKeys::from_yaml(context, node, key)?;
-        match keys.r#where.has() {
-            true => Some(Self::Matching(keys)),
-            false => mismatch(context, node, key, "a list of ids or `{where: {COLUMN: VALUE}}`"),
+        match keys.r#where.has() || keys.inside.has() {
+            true => Some(Self::Matching(Box::new(keys))),
+            false => {
+                mismatch(context, node, key, "a list of ids, `{where: {COLUMN: VALUE}}` or `{inside: LAYER}`")
+            }
         }
     }
 
@@ -124,6 +130,42 @@ impl FromYaml for SiteSet {
 
     fn schema() -> Json {
         json!({"anyOf": [OneOrMore::<Id>::schema(), WhereKeys::schema()]})
+    }
+}
+
+/// The sites that are open: some of the candidates, or a table of their own.
+#[derive(Clone, Debug)]
+pub enum ExistingValue {
+    Among(Key<SiteSet>),
+    Table(Box<TableValue<SiteFields>>),
+}
+
+impl Default for ExistingValue {
+    fn default() -> Self {
+        Self::Among(Key::absent("existing"))
+    }
+}
+
+impl FromYaml for ExistingValue {
+    fn from_yaml(context: &mut Context, node: &Node, key: &'static str) -> Option<Self> {
+        let is_a_table = match &node.value {
+            Value::Scalar(text, _) => is_table_path(text),
+            Value::List(items) => items.iter().any(|item| matches!(item.value, Value::Map(_))),
+            Value::Map(_) => node.entry("file").is_some(),
+        };
+        match is_a_table {
+            true => TableValue::from_yaml(context, node, key).map(Box::new).map(Self::Table),
+            false => Some(Self::Among(Key::read(context, node, key))),
+        }
+    }
+
+    /// A lone `null` is an id elsewhere, but here, as for most keys, it says nothing.
+    fn is_left_out(node: &Node) -> bool {
+        super::Sources::is_left_out(node)
+    }
+
+    fn schema() -> Json {
+        json!({"anyOf": [SiteSet::schema(), TableValue::<SiteFields>::schema()]})
     }
 }
 

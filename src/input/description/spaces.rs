@@ -2,6 +2,7 @@
 
 use super::exactly_one;
 use super::key::{Key, Keys, keys};
+use super::layers::LayerValue;
 use super::tables::{FileKeys, Rows};
 use super::values::{Choice, Distance, Flag, Named, OneOrMore, Verbatim, choice};
 use crate::input::context::Context;
@@ -33,6 +34,8 @@ keys! {
         metric: Named<Metric>,
         /// How each distance is rounded.
         round: Named<Rounding>,
+        /// Keeps only the rows of `file` in or on a polygon of this layer.
+        inside: LayerValue,
         ..source: FileKeys<PointFields>,
     }
 }

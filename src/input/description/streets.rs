@@ -3,6 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::key::{FromYaml, Key, Keys, keys};
+use super::layers::LayerValue;
 use super::tables::FileKeys;
 use super::values::{Amount, Choice, FreeMap, Id, Mapped, Named, OneOrMore, choice};
 use crate::input::context::Context;
@@ -33,6 +34,8 @@ keys! {
         against: OneOrMore<Id>,
         /// Whether lines of a layer that cross without a common vertex meet there.
         crossings: Named<Crossings>,
+        /// A layer of polygons. A segment of street that touches one is closed.
+        avoid: LayerValue,
         ..source: FileKeys<LineFields>,
     }
 }

@@ -6,12 +6,14 @@ use encoding_rs::Encoding;
 use serde_json::{Map, Value as Json, json};
 
 use super::key::{FromYaml, Key, Keys, entries, keys, mismatch};
-use super::values::{Choice, Named, Text, Verbatim, number_schema, scalar_schema};
+use super::layers::LayerValue;
+use super::values::{Amount, Choice, Count, Named, Text, Verbatim, number_schema, scalar_schema};
 use crate::input::context::Context;
 use crate::input::error::{quote, quote_all};
 use crate::input::file::{self, DataFile, FileOptions};
+use crate::input::inside::keep_inside;
 use crate::input::number::Decimal;
-use crate::input::table::{Cell, Condition, Content, Crs, Field, Frame, Kind, Notation, Table};
+use crate::input::table::{Cell, Condition, Content, Crs, Field, Frame, Kind, Notation, SiteFields, Table};
 use crate::input::yaml::{Node, Value};
 use crate::input::{encoding, limits};
 
@@ -19,7 +21,7 @@ use crate::input::{encoding, limits};
 #[derive(Clone, Debug)]
 pub enum TableValue<K: Kind> {
     Listed(Rows<K>),
-    Filed(FileKeys<K>),
+    Filed(TableKeys<K>),
 }
 
 impl<K: Kind> Default for TableValue<K> {
@@ -35,8 +37,9 @@ impl<K: Kind> TableValue<K> {
                 Some(Table::from_frame(context, &rows.0, &[], fields)?.keeping(context, || rows.0.clone()))
             }
             Self::Filed(keys) => {
-                let file = keys.open(context)?;
-                Table::from_file(context, file, keys.mapping(), fields)
+                let file = keys.source.open(context)?;
+                let table = Table::from_file(context, file, keys.source.mapping(), fields)?;
+                keep_inside(context, table, &keys.inside)
             }
         }
     }
@@ -46,10 +49,10 @@ impl<K: Kind> FromYaml for TableValue<K> {
     fn from_yaml(context: &mut Context, node: &Node, key: &'static str) -> Option<Self> {
         let keys = match node.value {
             Value::List(_) => return Rows::from_yaml(context, node, key).map(Self::Listed),
-            Value::Scalar(..) => FileKeys { file: Key::read(context, node, "file"), ..FileKeys::default() },
-            Value::Map(_) => FileKeys::from_yaml(context, node, key)?,
+            Value::Scalar(..) => TableKeys { source: FileKeys::at(context, node), ..TableKeys::default() },
+            Value::Map(_) => TableKeys::from_yaml(context, node, key)?,
         };
-        match keys.file.has() {
+        match keys.source.file.has() {
             true => Some(Self::Filed(keys)),
             false => {
                 context.refuse(node.line, format!("`{key}` must be a list, a path, or a map with `file`"))
@@ -58,9 +61,54 @@ impl<K: Kind> FromYaml for TableValue<K> {
     }
 
     fn schema() -> Json {
-        let mut filed = FileKeys::<K>::schema();
-        filed["required"] = json!(["file"]);
-        json!({"anyOf": [scalar_schema(), Rows::<K>::schema(), filed]})
+        json!({"anyOf": [scalar_schema(), Rows::<K>::schema(), TableKeys::<K>::schema()]})
+    }
+}
+
+/// The candidates: a table, or some of the demand points.
+#[derive(Clone, Debug)]
+pub enum SitesValue {
+    Table(Box<TableValue<SiteFields>>),
+    Spaced(SpacedKeys),
+}
+
+keys! {
+    #[schema("required": ["every"])]
+    pub struct SpacedKeys {
+        /// Makes candidates of the heaviest demand points, no two of them within this distance.
+        every: Amount,
+    }
+}
+
+impl Default for SitesValue {
+    fn default() -> Self {
+        Self::Table(Box::default())
+    }
+}
+
+impl FromYaml for SitesValue {
+    fn from_yaml(context: &mut Context, node: &Node, key: &'static str) -> Option<Self> {
+        match (node.entry("every").filter(|every| !every.is_null()), node.entry("file")) {
+            (Some(every), Some(_)) => context.refuse(
+                every.line,
+                "`every` makes candidates from the demand, so it does not go with `file`",
+            ),
+            (Some(_), None) => SpacedKeys::from_yaml(context, node, key).map(Self::Spaced),
+            (None, _) => TableValue::from_yaml(context, node, key).map(Box::new).map(Self::Table),
+        }
+    }
+
+    fn schema() -> Json {
+        json!({"anyOf": [TableValue::<SiteFields>::schema(), SpacedKeys::schema()]})
+    }
+}
+
+keys! {
+    #[schema("required": ["file"])]
+    pub struct TableKeys<K> {
+        /// Keeps only the rows in or on a polygon of this layer.
+        inside: LayerValue,
+        ..source: FileKeys<K>,
     }
 }
 
@@ -80,6 +128,8 @@ keys! {
         sheet: Text,
         /// The layer of a GeoPackage, or the Shapefile in a zip.
         layer: Text,
+        /// The band of a raster, from 1.
+        band: Count,
         /// The system of the coordinates, such as EPSG:31982. It overrides what the file declares.
         crs: Crs,
         /// Keeps only the rows that pass a test on each of these columns.
@@ -88,12 +138,18 @@ keys! {
 }
 
 impl<K: Kind> FileKeys<K> {
+    /// For a path that stands alone.
+    pub fn at(context: &mut Context, node: &Node) -> Self {
+        Self { file: Key::read(context, node, "file"), ..Self::default() }
+    }
+
     pub fn path(&self, context: &Context) -> Option<std::path::PathBuf> {
         Some(file::locate(context, &self.file.get()?.0))
     }
 
     pub fn open(&self, context: &mut Context) -> Option<DataFile> {
-        DataFile::open(context, self.path(context)?, self.file.line, self.options())
+        let band = if self.band.has() { Some(self.band.count(context, 1)?) } else { None };
+        DataFile::open(context, self.path(context)?, self.file.line, FileOptions { band, ..self.options() })
     }
 
     pub fn options(&self) -> FileOptions {
@@ -104,6 +160,7 @@ impl<K: Kind> FileKeys<K> {
             sheet: self.sheet.get().map(|name| name.0.clone()),
             layer: self.layer.get().map(|name| name.0.clone()),
             layer_words: &[],
+            band: None,
             crs: self.crs.get().cloned(),
             condition: self.r#where.get().cloned(),
         }
@@ -123,7 +180,7 @@ impl<K: Kind> FileKeys<K> {
     pub fn refuse_columns(&self, context: &mut Context, label: &str, format: &str) {
         self.refuse(
             context,
-            &["columns", "sheet", "layer", "crs", "where"],
+            &["columns", "sheet", "layer", "band", "crs", "where"],
             &format!("is for tables, but {label} is {format}"),
         );
     }
@@ -284,7 +341,9 @@ fn cells_of<'n>(
     for (position, field) in fields.iter().enumerate() {
         let is_id = field.content == Content::Id;
         match given.iter().find(|entry| entry.0 == position).map(|entry| entry.1) {
-            None if field.required => context.error(line, format!("a row of `{key}` lacks `{}`", field.name)),
+            None if field.required && field.name != "id" => {
+                context.error(line, format!("a row of `{key}` lacks `{}`", field.name))
+            }
             None => {}
             // `null` is an id like any other.
             Some(node) if node.is_null() && (!is_id || field.name == "label") => {
@@ -317,7 +376,8 @@ fn rows_schema(fields: &[Field], widest: &[Field]) -> Json {
             json!({"type": ["object", "null"], "additionalProperties": scalar_schema()}),
         );
     }
-    let required: Vec<&str> = fields.iter().filter(|field| field.required).map(|field| field.name).collect();
+    let required: Vec<&str> =
+        fields.iter().filter(|field| field.required && field.name != "id").map(|field| field.name).collect();
     let map = json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false});
     let short = match id_count(fields) {
         1 => scalar_schema(),

@@ -40,11 +40,11 @@ pub fn of_columns(context: &mut Context, description: &Description, problem: &Pr
     for (label, spare) in &of_sites {
         refuse_marks(context, label, spare, objective.serves_demand() && !description.existing.has());
     }
-    let competes = objective.competes();
+    let (competes, of_existing) = (objective.competes(), spare(&listed.existing.iter().collect::<Vec<_>>()));
     let on_request = [
-        ("attraction", competes, [&of_sites[..], &of_rivals]),
-        ("min_load", objective.takes_loads(), [&of_sites, &[]]),
-        ("radius", objective.serves_demand(), [&of_sites, &of_demand]),
+        ("attraction", competes, [&of_sites[..], &of_existing, &of_rivals]),
+        ("min_load", objective.takes_loads(), [&of_sites, &of_existing, &[]]),
+        ("radius", objective.serves_demand(), [&of_sites, &of_existing, &of_demand]),
     ];
     for (field, _, spare) in on_request.into_iter().filter(|field| field.1) {
         let is_named = |spare: &&(String, Spare)| {
@@ -60,6 +60,7 @@ pub fn of_columns(context: &mut Context, description: &Description, problem: &Pr
     if problem.uses_weights() && problem.setting.weight.is_none() {
         refuse_open_numbers(context, "weight", &demand, of_demand.iter(), |_| true);
     }
+    refuse_open_numbers(context, "people", &demand, [].iter(), |_| true);
     if problem.uses_costs() {
         let finder = std::cell::LazyCell::new(|| SiteFinder::new(&problem.instance));
         let is_forbidden = |site: u32| {
@@ -70,7 +71,7 @@ pub fn of_columns(context: &mut Context, description: &Description, problem: &Pr
         let prices = of_sites.iter().filter(|spare| has_word(&spare.1.header, &COST_WORDS));
         refuse_open_numbers(context, "cost", &sites, prices, may_be_paid);
     }
-    for tables in [sites, rivals].iter().filter(|_| competes) {
+    for tables in [sites, rivals, listed.existing.iter().collect()].iter().filter(|_| competes) {
         refuse_open_numbers(context, "attraction", tables, [].iter(), |_| true);
     }
 }
@@ -152,18 +153,16 @@ fn refuse_open_numbers<'a>(
         return refuse_unnamed(context, field, spare);
     }
     let is_given = |id: &str| {
-        columns
-            .iter()
-            .any(|(table, column)| table.names.find(id).is_some_and(|row| !column[row as usize].is_nan()))
+        columns.iter().any(|(table, column)| table.row_of(id).is_some_and(|row| !column[row].is_nan()))
     };
     for &(table, column) in columns.iter().filter(|column| column.0.is_filed) {
         let is_open = |&row: &usize| {
-            let id = &table.names.ids[row];
-            column[row].is_nan() && tables[0].names.find(id).is_some() && !is_given(id) && matters(id)
+            let counts = |id: &str| tables[0].row_of(id).is_some() && !is_given(id) && matters(id);
+            column[row].is_nan() && counts(&table.id(row))
         };
         let rows: Vec<usize> = (0..table.len()).filter(is_open).collect();
         if let Some(&first) = rows.first() {
-            let ids: Vec<Cow<str>> = rows.iter().map(|&row| table.names.ids[row].as_str().into()).collect();
+            let ids: Vec<Cow<str>> = rows.iter().map(|&row| table.id(row)).collect();
             return table.error(
                 context,
                 first,

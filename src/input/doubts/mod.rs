@@ -17,7 +17,7 @@ pub use columns::{empty_cells, of_columns, of_edges};
 pub use radius::{of_radius, radius_warning};
 
 use super::context::Context;
-use super::description::{Description, TableValue};
+use super::description::{Description, SitesValue, TableValue};
 use crate::model::number::{LARGEST_EXACT, show};
 use crate::model::{Column, Graph, Problem, Rounding, Space};
 
@@ -46,7 +46,7 @@ pub fn raise(context: &mut Context, description: &Description, problem: &Problem
         }
     }
     // Costs that the problem file lists were typed beside its other numbers.
-    let are_filed = matches!(description.sites.get(), Some(TableValue::Filed(_)))
+    let are_filed = matches!(description.sites.get(), Some(SitesValue::Table(table)) if matches!(**table, TableValue::Filed(_)))
         || description.points.get().is_some_and(|keys| keys.source.file.has());
     match money::doubt(problem) {
         Some(doubt)

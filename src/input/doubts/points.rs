@@ -38,7 +38,7 @@ pub fn raise(context: &mut Context, instance: &Instance, points: &Points, is_met
     let (all, label) = (&points.coordinates, context.label.clone());
     if all.len() > 2 && all.iter().all(|&point| point == all[0]) {
         let cause = "every distance is 0, as all points have the same coordinates; check the geocoder's run";
-        return context.doubt(&label, 0, &points.ids[0], cause);
+        return context.doubt(&label, 0, &points.ids.get(0), cause);
     }
     let found = || all.iter().copied().filter(|&point| point != [0.0; 2]);
     let Some(bounds) = Bounds::of(found()) else { return };
@@ -102,8 +102,9 @@ fn strays(context: &mut Context, points: &Points, bounds: Bounds) {
     const NEARBY: f64 = 5.0;
     let (all, is_geographic) = (&points.coordinates, points.metric == Metric::Haversine);
     let mut doubt = |test: &dyn Fn([f64; 2]) -> bool, fault: &str| {
-        let mut ids: Vec<&String> =
-            points.ids.iter().zip(all).filter(|point| test(*point.1)).map(|point| point.0).collect();
+        // No geocoder has placed the cells of a raster.
+        let is_stray = |&at: &usize| test(all[at]) && points.ids.cell(at).is_none();
+        let mut ids: Vec<_> = (0..all.len()).filter(is_stray).map(|at| points.ids.get(at)).collect();
         ids.sort_unstable();
         ids.dedup();
         for id in ids.iter().filter(|_| 2 * ids.len() < all.len()) {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::input::context::Context;
-use crate::input::description::{Description, Key, Sources};
+use crate::input::description::{Description, ExistingValue, Key, SitesValue, Sources};
 use crate::input::error::quote;
 use crate::input::ids::Locator;
 use crate::input::table::{
@@ -17,10 +17,13 @@ pub struct Listed<'a> {
     pub sites: Option<Table>,
     pub demand: Option<Table>,
     pub rivals: Option<Table>,
+    /// The open sites, if they are a table of their own, and their rows among the sites once they are added.
+    pub existing: Option<Table>,
+    pub existing_sites: Vec<u32>,
     /// The table of a `points` file, once it is read.
     pub points: Option<Table>,
     /// Whether the demand points are the candidates too, with their columns.
-    demand_is_sites: bool,
+    pub demand_is_sites: bool,
     /// The key, given or not, if the objective has sources.
     pub sources: Option<&'a Key<Sources>>,
     /// Whether a table is given but could not be read, which has been reported.
@@ -29,15 +32,24 @@ pub struct Listed<'a> {
 
 impl<'a> Listed<'a> {
     pub fn read(context: &mut Context, description: &'a Description, objective: Option<Objective>) -> Self {
-        let sites = description.sites.get().and_then(|value| value.table(context, SiteFields::FIELDS));
-        let are_candidates = description.streets.has() && !description.sites.has();
+        let mut incomplete = false;
+        let (sites, are_candidates) = match description.sites.get() {
+            Some(SitesValue::Table(value)) => (value.table(context, SiteFields::FIELDS), false),
+            Some(SitesValue::Spaced(_)) => (None, true),
+            None => (None, description.streets.has() && !description.sites.has()),
+        };
+        let mut existing = None;
+        if let Some(ExistingValue::Table(value)) = description.existing.get() {
+            existing = value.table(context, SiteFields::FIELDS);
+            incomplete = existing.is_none();
+        }
         let fields = if are_candidates { CandidateFields::FIELDS } else { DemandFields::FIELDS };
         let demand = description.demand.get().and_then(|value| value.table(context, fields));
         if let Some(demand) = &demand {
             let is_misplaced = |field: &&str| !are_candidates && demand.column(field).is_some();
             for field in ["cost", "capacity", "min_load", "attraction"].into_iter().filter(is_misplaced) {
                 let cause = format!(
-                    "`{field}` is a field of `sites`; `demand` has it only on `streets` without them"
+                    "`{field}` is a field of `sites`; `demand` has it only where it gives the candidates"
                 );
                 context.error(description.demand.line, cause);
             }
@@ -45,13 +57,16 @@ impl<'a> Listed<'a> {
         let rivals = description.rivals.get().and_then(|value| value.table(context, RivalFields::FIELDS));
         let has_sources = objective.is_some_and(|objective| objective.takes("sources"));
         Self {
-            incomplete: description.sites.has() != sites.is_some()
+            incomplete: incomplete
+                || (description.sites.has() && !are_candidates) != sites.is_some()
                 || description.demand.has() != demand.is_some()
                 || description.rivals.has() != rivals.is_some(),
             sources: has_sources.then_some(&description.sources),
             sites,
             demand,
             rivals,
+            existing,
+            existing_sites: Vec::new(),
             points: None,
             demand_is_sites: are_candidates,
         }
@@ -68,11 +83,13 @@ impl<'a> Listed<'a> {
     }
 
     pub fn site_columns<'s>(&'s self, instance: &'s Instance) -> OtherColumns<'s> {
-        OtherColumns::new("sites", self.site_tables(), instance.sites.len(), |site| instance.site_id(site))
+        OtherColumns::new("sites", self.site_tables(), self.existing.as_ref(), instance.sites.len(), |site| {
+            instance.site_id(site)
+        })
     }
 
     pub fn demand_columns<'s>(&'s self, instance: &'s Instance) -> OtherColumns<'s> {
-        OtherColumns::new("demand", self.demand_tables(), instance.demand.len(), |point| {
+        OtherColumns::new("demand", self.demand_tables(), None, instance.demand.len(), |point| {
             instance.demand_id(point)
         })
     }
@@ -89,11 +106,54 @@ impl<'a> Listed<'a> {
     }
 
     pub fn tables(&self) -> impl Iterator<Item = &Table> {
-        self.sites.iter().chain(&self.demand).chain(&self.rivals)
+        self.sites.iter().chain(&self.demand).chain(&self.rivals).chain(&self.existing)
     }
 
     pub fn tables_mut(&mut self) -> impl Iterator<Item = &mut Table> {
-        self.sites.iter_mut().chain(&mut self.demand).chain(&mut self.rivals)
+        self.sites.iter_mut().chain(&mut self.demand).chain(&mut self.rivals).chain(&mut self.existing)
+    }
+
+    /// For a space that finds rows by their ids. A matrix that `goes_in_order` needs none for sites and demand.
+    pub fn spell_ids(&mut self, context: &mut Context, goes_in_order: bool) -> Option<()> {
+        let tables = [
+            (&mut self.sites, goes_in_order),
+            (&mut self.demand, goes_in_order),
+            (&mut self.rivals, false),
+            (&mut self.existing, false),
+        ];
+        let errors_before = context.error_count();
+        for (table, goes_in_order) in tables {
+            let Some(table) = table.as_mut().filter(|table| table.numbering.is_some()) else { continue };
+            if goes_in_order || table.require_ids(context) {
+                table.spell_ids("");
+            }
+        }
+        (context.error_count() == errors_before).then_some(())
+    }
+
+    /// The rivals and the existing sites of their own table, as `join` places a table's rows.
+    pub fn others<'t>(&'t self, mut join: impl FnMut(&'t Table) -> Joined<'t>) -> [Sites; 2] {
+        [&self.rivals, &self.existing]
+            .map(|table| table.as_ref().map_or(Sites::at(Vec::new()), |table| join(table).sites()))
+    }
+
+    /// The demand points as candidates, with the columns that their table has for sites.
+    pub fn demand_as_sites(&self, demand: &Demand) -> Sites {
+        let plain = Sites {
+            ids: demand.ids.clone(),
+            labels: demand.labels.clone(),
+            positions: demand.positions.clone(),
+            ..Sites::at(demand.locations.clone())
+        };
+        let Some(table) = self.demand_tables().next().filter(|table| table.len() == demand.len()) else {
+            return plain;
+        };
+        let joined = Joined {
+            locations: demand.locations.clone(),
+            fallback: self.points.as_ref(),
+            ..Joined::in_order(table)
+        };
+        Sites { positions: plain.positions, ..joined.sites() }
     }
 
     /// The locations that `sources` names.
@@ -118,8 +178,7 @@ impl<'a> Listed<'a> {
         let mut first_at = HashMap::new();
         for row in 0..table.len() {
             if let Some(other) = first_at.insert(table.place(row), row) {
-                let [other, own, place] =
-                    [&table.names.ids[other], &table.names.ids[row], table.place(row)].map(quote);
+                let [other, own, place] = [&*table.id(other), &table.id(row), table.place(row)].map(quote);
                 table.error(context, row, format!("{other} and {own} both stand at {place}, but under `{objective}` a place takes one site"));
             }
         }
@@ -133,6 +192,8 @@ pub struct Joined<'a> {
     pub locations: Vec<u32>,
     /// A table with a row per location, which gives the fields that a row of the same id leaves out.
     pub fallback: Option<&'a Table>,
+    /// Whether the coordinates are kept for drawing. A space that is made of them holds them itself.
+    is_drawn: bool,
 }
 
 impl<'a> Joined<'a> {
@@ -143,6 +204,7 @@ impl<'a> Joined<'a> {
             rows: (0..table.len()).collect(),
             locations: (0..table.len() as u32).collect(),
             fallback: None,
+            is_drawn: false,
         }
     }
 
@@ -150,7 +212,7 @@ impl<'a> Joined<'a> {
     pub fn placed(table: &'a Table, find: impl Fn(&str) -> Option<u32>) -> Self {
         let (rows, locations) =
             (0..table.len()).filter_map(|row| Some((row, find(table.place(row))?))).unzip();
-        Self { table, rows, locations, fallback: None }
+        Self { table, rows, locations, fallback: None, is_drawn: true }
     }
 
     /// Every row, with an error for each whose place is unknown.
@@ -164,7 +226,7 @@ impl<'a> Joined<'a> {
 
     fn ids(&self) -> Vec<String> {
         let rows = if self.table.has_places() { &self.rows[..] } else { &[] };
-        rows.iter().map(|&row| self.table.names.ids[row].clone()).collect()
+        rows.iter().map(|&row| self.table.id(row).into_owned()).collect()
     }
 
     fn labels(&self) -> Vec<String> {
@@ -195,7 +257,7 @@ impl<'a> Joined<'a> {
             let at = |column: Option<&[f64]>, row: usize| {
                 column.and_then(|column| column.get(row).copied()).unwrap_or(BLANK)
             };
-            let inherited = inherited.filter(|_| self.table.place(row) == self.table.names.ids[row]);
+            let inherited = inherited.filter(|_| !self.table.stands_elsewhere(row));
             let given =
                 [at(own, row), at(inherited, location as usize)].into_iter().find(|number| !number.is_nan());
             given.unwrap_or_else(|| default.get(position))
@@ -204,7 +266,8 @@ impl<'a> Joined<'a> {
     }
 
     fn positions(&self) -> Positions {
-        let all = self.table.positions();
+        let all: Vec<_> =
+            if self.is_drawn { self.table.positions().collect() } else { return Positions::default() };
         let rows: Vec<_> = self.rows.iter().map(|&row| all[row]).collect();
         let rows = if rows.iter().any(Option::is_some) { rows } else { Vec::new() };
         Positions { rows, geographic: self.table.geographic }
@@ -226,14 +289,17 @@ impl<'a> Joined<'a> {
 
     pub fn demand(self) -> Demand {
         let weight = self.column("weight", &Column::Same(self.table.default_of("weight")));
+        let has_people =
+            [Some(self.table), self.fallback].iter().flatten().any(|table| table.column("people").is_some());
+        let header = |field: &str| {
+            self.table.header(field).or_else(|| self.fallback?.header(field)).map(str::to_owned)
+        };
         Demand {
+            people: has_people.then(|| self.column("people", &weight)),
+            people_name: header("people"),
             load: self.column("load", &weight),
             weight,
-            weight_name: self
-                .table
-                .header("weight")
-                .or_else(|| self.fallback?.header("weight"))
-                .map(str::to_owned),
+            weight_name: header("weight"),
             labels: self.labels(),
             radius: self.column("radius", &Column::UNLIMITED),
             positions: self.positions(),

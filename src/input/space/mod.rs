@@ -1,10 +1,12 @@
 //! The kinds of space. Each joins the `sites` and `demand` tables to its own places, which gives an instance.
 
+mod existing;
 mod graph;
 pub mod grid;
 mod join;
 mod matrix;
 mod points;
+mod spaced;
 #[cfg(feature = "gis")]
 mod streets;
 
@@ -13,7 +15,10 @@ pub use join::Listed;
 use super::context::Context;
 use super::description::{Description, Keys};
 use super::table::{Purpose, header_key, to_one_system};
-use crate::model::{Instance, Objective, SpaceKind};
+use crate::model::{Instance, Objective, Sites, SpaceKind, System};
+
+/// What a space makes of the tables: an instance, and the rows of the `existing` table, which are not yet among its sites.
+type Placed = (Instance, Sites);
 
 /// Reads the space and its tables. Without an objective it still reports what faults it can.
 pub fn instance<'a>(
@@ -34,13 +39,26 @@ pub fn instance<'a>(
             format!("`{objective}` has no meaning on `{key}`; it needs `{}`", kinds.join("` or `")),
         );
     }
+    if let (Some(every), SpaceKind::Matrix) = (description.every(), kind) {
+        return context.refuse(
+            every.line,
+            "`every` has no meaning on a `matrix`, which has no straight lines; list the `sites`",
+        );
+    }
+    if let (Some(existing), Some(sites)) = (&mut listed.existing, &listed.sites) {
+        existing::place_by_sites(existing, sites);
+    }
+    if !matches!(kind, SpaceKind::Points | SpaceKind::Streets) {
+        let goes_in_order = description.matrix.get().is_some_and(|keys| !keys.ids.or(true));
+        listed.spell_ids(context, goes_in_order)?;
+    }
     if kind == SpaceKind::Streets {
         to_one_system(context, listed.tables_mut(), Purpose::Streets)?;
     } else if kind != SpaceKind::Points {
         to_one_system(context, listed.tables_mut(), Purpose::Drawing)?;
         listed.tables_mut().for_each(|table| table.doubt_degrees(context));
     }
-    let mut instance = match kind {
+    let (mut instance, existing) = match kind {
         SpaceKind::Grid => grid::read(context, &description.grid, objective?, &listed),
         SpaceKind::Graph => graph::read(context, &description.graph, &listed),
         SpaceKind::Points => {
@@ -59,11 +77,27 @@ pub fn instance<'a>(
             "this build cannot read `streets`; install emplace with its default feature `gis`",
         ),
     }?;
+    instance.system = system(&listed);
+    if listed.demand_is_sites {
+        instance.sites = listed.demand_as_sites(&instance.demand);
+    }
+    if let Some(every) = description.every() {
+        spaced::thin(context, &mut instance, every)?;
+    }
     listed.default_the_unlisted(context, &mut instance);
+    listed.existing_sites = existing::add(context, &mut instance, &mut listed, existing);
     if let Some(objective) = objective.filter(|objective| objective.descriptor().sites_fill_their_place) {
         listed.refuse_shared_sites(context, objective);
     }
     (!listed.incomplete).then_some((instance, listed))
+}
+
+/// That of the demand, if the tables differ.
+fn system(listed: &Listed) -> Option<System> {
+    let mut tables = listed.demand_tables().chain(listed.tables());
+    tables.find_map(|table| {
+        Some(System { text: table.crs.as_ref()?.text.clone(), is_converted: table.is_converted })
+    })
 }
 
 /// What asks for distances between sites, if anything does, and its line.

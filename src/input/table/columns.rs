@@ -92,7 +92,7 @@ pub fn match_fields(
         };
         match found[..] {
             [column] => matched.push((field, Source::Column(column))),
-            [] if mapped.is_none() && !field.required => {}
+            [] if mapped.is_none() && (!field.required || field.name == "id") => {}
             [] => frame.header_error(context, no_column(frame, field.name, mapped)),
             _ => {
                 let names = quote_all(found.iter().map(|&column| &*frame.columns[column].name));
@@ -106,7 +106,7 @@ pub fn match_fields(
     (context.error_count() == errors_before).then_some(matched)
 }
 
-fn no_column(frame: &Frame, field: &str, mapped: Option<&str>) -> String {
+pub fn no_column(frame: &Frame, field: &str, mapped: Option<&str>) -> String {
     let names = frame.names().filter(|name| !name.is_empty());
     let remedy = mapped.and_then(|header| suggestion(header, names.clone()));
     let remedy = remedy.unwrap_or_else(|| format!("; name the right one with `columns: {{{field}: …}}`"));

@@ -119,6 +119,15 @@ impl Test {
 impl Condition {
     /// Whether it holds for each row. An unknown column is an error, and no match at all a warning.
     pub fn matches(&self, context: &mut Context, frame: &Frame) -> Option<Vec<bool>> {
+        let matches = self.passes(context, frame)?;
+        if !matches.contains(&true) {
+            self.warn_of_no_match(context, frame.origin.label());
+        }
+        Some(matches)
+    }
+
+    /// The same without the warning.
+    pub fn passes(&self, context: &mut Context, frame: &Frame) -> Option<Vec<bool>> {
         let (mut matches, errors_before) = (vec![true; frame.len()], context.error_count());
         for clause in &self.clauses {
             let Some(column) = frame.column(&clause.column) else {
@@ -136,13 +145,7 @@ impl Condition {
                 *matches = *matches && clause.test.passes(&cell.text(), decimal);
             }
         }
-        if context.error_count() > errors_before {
-            return None;
-        }
-        if !matches.contains(&true) {
-            self.warn_of_no_match(context, frame.origin.label());
-        }
-        Some(matches)
+        (context.error_count() == errors_before).then_some(matches)
     }
 
     pub fn warn_of_no_match(&self, context: &mut Context, label: &str) {

@@ -54,6 +54,7 @@ const CAPACITY: Field = Field::number("capacity", Range::Unbounded).may_lack();
 const MIN_LOAD: Field = Field::number("min_load", Range::NotNegative).on_request().may_lack();
 const ATTRACTION: Field = Field::number("attraction", Range::NotNegative).on_request();
 const WEIGHT: Field = Field::number("weight", Range::NotNegative);
+const PEOPLE: Field = Field::number("people", Range::NotNegative).on_request();
 const LOAD: Field = Field::number("load", Range::NotNegative);
 const RADIUS: Field = Field::number("radius", Range::Unbounded).on_request().may_lack();
 const FROM: Field = Field::id("from");
@@ -84,12 +85,12 @@ macro_rules! kinds {
 
 kinds! {
     SiteFields: [ID, X, Y, COST, CAPACITY, RADIUS, AT, MIN_LOAD, ATTRACTION, LABEL];
-    DemandFields: [ID, X, Y, WEIGHT, LOAD, RADIUS, AT, COST.on_request(), CAPACITY.on_request(), MIN_LOAD, ATTRACTION, LABEL];
+    DemandFields: [ID, X, Y, WEIGHT, PEOPLE, LOAD, RADIUS, AT, COST.on_request(), CAPACITY.on_request(), MIN_LOAD, ATTRACTION, LABEL];
     RivalFields: [ID, X, Y, AT, ATTRACTION];
     /// For demand on streets with no table of sites, where every point is a candidate.
-    CandidateFields: [ID, X, Y, WEIGHT, LOAD, RADIUS, AT, COST, CAPACITY, MIN_LOAD, ATTRACTION, LABEL];
+    CandidateFields: [ID, X, Y, WEIGHT, PEOPLE, LOAD, RADIUS, AT, COST, CAPACITY, MIN_LOAD, ATTRACTION, LABEL];
     /// For a file whose points are both sites and demand.
-    PointFields: [ID, X.needed(), Y.needed(), COST, CAPACITY, WEIGHT, LOAD, RADIUS, MIN_LOAD, ATTRACTION, LABEL];
+    PointFields: [ID, X.needed(), Y.needed(), COST, CAPACITY, WEIGHT, PEOPLE, LOAD, RADIUS, MIN_LOAD, ATTRACTION, LABEL];
     /// Beside `reverse`, a negative or empty length closes its direction.
     EdgeFields: [FROM, TO, Field::number("length", Range::NotNegative), ONEWAY, REVERSE],
         at widest [FROM, TO, Field::number("length", Range::Signed).may_lack(), ONEWAY, REVERSE];

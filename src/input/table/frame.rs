@@ -2,10 +2,13 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
+use std::sync::Arc;
 
 use super::{Crs, Shape, header_key};
 use crate::input::context::Context;
+use crate::input::error::{quote, remedy};
 use crate::input::number::{Decimal, split_currency};
+use crate::model::Raster;
 
 #[derive(Clone, Debug)]
 pub struct Frame {
@@ -23,6 +26,11 @@ pub struct Frame {
     pub stated_crs: Option<Crs>,
     /// Whether the columns are OpenStreetMap's keys, which are no fields of ours whatever they are called.
     pub is_of_tags: bool,
+    /// Whether the column `id` only numbers the features, which had none of their own.
+    pub has_made_ids: bool,
+    /// Each row's position among those of the file, or its cell in `raster`. Empty if the rows are all there.
+    pub numbers: Vec<u32>,
+    pub raster: Option<Arc<Raster>>,
     /// Whether `where` has been applied.
     pub is_filtered: bool,
     /// The line of the header, and how many cells it has, empty ones included.
@@ -213,6 +221,12 @@ impl Origin {
     }
 }
 
+/// Keeps the marked items. A list that is empty stays so.
+pub fn retain<T>(items: &mut Vec<T>, marks: &[bool]) {
+    let mut marks = marks.iter();
+    items.retain(|_| marks.next() == Some(&true));
+}
+
 impl Frame {
     pub fn new(label: &str, notation: Notation) -> Self {
         let origin = Origin { files: vec![(0, label.to_owned())], lines: Vec::new(), numbered_as: None };
@@ -225,6 +239,9 @@ impl Frame {
             declared_crs: None,
             stated_crs: None,
             is_of_tags: false,
+            has_made_ids: false,
+            numbers: Vec::new(),
+            raster: None,
             is_filtered: false,
             header: Extent::default(),
             extents: Vec::new(),
@@ -244,6 +261,17 @@ impl Frame {
         frame
     }
 
+    /// For the `cells` of a raster, which ascend, each with its weight.
+    #[cfg(feature = "gis")]
+    pub fn of_cells(label: &str, raster: Raster, cells: Vec<u32>, weights: Vec<Option<f64>>) -> Self {
+        let mut frame = Self::new(label, Notation::Stated(Decimal::Point));
+        (frame.origin.numbered_as, frame.origin.lines) =
+            (Some("cell"), cells.iter().map(|cell| cell + 1).collect());
+        frame.columns.push(Column { numbers: weights, ..Column::blank("weight", 0) });
+        frame.shapes = Some(cells.iter().map(|&cell| Shape::Point(raster.centre(cell))).collect());
+        Self { numbers: cells, raster: Some(Arc::new(raster)), ..frame }
+    }
+
     pub fn len(&self) -> usize {
         self.origin.lines.len()
     }
@@ -258,6 +286,24 @@ impl Frame {
         let exact = self.columns.iter().find(|column| column.name == name);
         exact.or_else(|| {
             self.columns.iter().find(|column| header_key(&column.name) == key || column.is_headed(&key))
+        })
+    }
+
+    /// The same, for the column that `key` names on `line`. Messages call the frame `called`.
+    pub fn named(
+        &self,
+        context: &mut Context,
+        key: &str,
+        line: usize,
+        name: &str,
+        called: &str,
+    ) -> Option<&Column> {
+        self.column(name).or_else(|| {
+            let remedy = remedy(name, self.names().filter(|name| !name.is_empty()));
+            context.refuse(
+                line,
+                format!("`{key}` names {}, which is no column of {called}{remedy}", quote(name)),
+            )
         })
     }
 
@@ -296,10 +342,10 @@ impl Frame {
 
     /// Keeps the marked rows of a frame that comes from one file.
     pub fn retain(&mut self, marks: &[bool]) {
-        fn retain<T>(items: &mut Vec<T>, marks: &[bool]) {
-            let mut marks = marks.iter();
-            items.retain(|_| marks.next() == Some(&true));
+        if self.numbers.is_empty() {
+            self.numbers = (0..self.len() as u32).collect();
         }
+        retain(&mut self.numbers, marks);
         for column in &mut self.columns {
             let mut kept = Column { text: String::new(), numbers: Vec::new(), ..column.clone() };
             column.cells().zip(marks).filter(|row| *row.1).for_each(|(cell, _)| kept.push(cell));

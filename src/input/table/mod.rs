@@ -8,6 +8,7 @@ mod field;
 mod format;
 mod frame;
 mod header;
+mod layer;
 mod notes;
 mod numbers;
 mod other_columns;
@@ -23,20 +24,24 @@ pub use field::{
     CandidateFields, Content, DISTANCE, DemandFields, EdgeFields, Field, Kind, LineFields, NoFields,
     PairFields, PointFields, RivalFields, SiteFields,
 };
-pub use format::{read as read_frame, shape_of_binary};
+pub use format::{is_table_path, read as read_frame, shape_of_binary};
 pub use frame::{Cell, Column, Frame, Notation};
 pub use header::Header;
+pub use layer::Layer;
 pub use numbers::NumberReader;
-pub use other_columns::OtherColumns;
+pub use other_columns::{OtherColumns, grouping};
 pub use shape::Shape;
 pub use spare::Spare;
 pub use totals::doubt_total;
+
+use std::borrow::Cow;
 
 use super::context::Context;
 use super::file::DataFile;
 use super::ids::Names;
 use super::stated::Stated;
-use frame::Origin;
+use crate::model::Numbering;
+use frame::{Origin, retain};
 
 /// What `columns` says: each field that it names, with the file's header for it.
 pub type Mapping<'a> = &'a [(&'static str, String)];
@@ -51,6 +56,12 @@ pub struct Table {
     frame_rows: Vec<u32>,
     /// The ids of the columns that every row must have. In a table of distinct `id`s, an id's number is its row.
     pub names: Names,
+    /// In place of `names`, for a table that has no column of ids.
+    pub numbering: Option<Numbering>,
+    /// For such a table, the line and the words of the error if ids are needed after all.
+    lacks_ids: Option<(usize, String)>,
+    /// Whether the ids only number the rows, and so name no row of another table.
+    pub has_made_ids: bool,
     id_columns: Vec<(&'static str, Vec<u32>)>,
     /// Each row's `at`, or empty if it has none. Without that field there are none at all.
     places: Vec<String>,
@@ -64,7 +75,9 @@ pub struct Table {
     /// Whether `x` and `y` are longitude and latitude.
     pub geographic: bool,
     /// The system of `x` and `y` as they were read, if anything says.
-    crs: Option<Crs>,
+    pub crs: Option<Crs>,
+    /// Whether they have since been brought to longitude and latitude.
+    pub is_converted: bool,
     /// Why the first row whose shape gives no position has none.
     pub shapeless: Option<String>,
     /// The columns of a file that nothing reads.
@@ -128,14 +141,64 @@ impl Table {
         self.origin.relative(self.frame_rows[earlier] as usize, self.frame_rows[row] as usize)
     }
 
-    /// The id of the place where a row stands.
-    pub fn place(&self, row: usize) -> &str {
-        self.places.get(row).filter(|place| !place.is_empty()).unwrap_or(&self.names.ids[row])
+    pub fn id(&self, row: usize) -> Cow<'_, str> {
+        self.numbering.as_ref().map_or_else(|| self.names.ids[row].as_str().into(), |all| all.id(row).into())
     }
 
-    /// Whether any row stands at a place with another id than its own.
+    pub fn row_of(&self, id: &str) -> Option<usize> {
+        self.numbering.as_ref().map_or_else(|| Some(self.names.find(id)? as usize), |all| all.row_of(id))
+    }
+
+    /// The same for an id from another table.
+    pub fn row_named(&self, id: &str) -> Option<usize> {
+        self.row_of(id).filter(|_| self.lacks_ids.is_none())
+    }
+
+    /// The id of the place where a row stands; empty for one that goes by a number.
+    pub fn place(&self, row: usize) -> &str {
+        let stated = self.places.get(row).filter(|place| !place.is_empty());
+        stated.or(self.names.ids.get(row)).map_or("", String::as_str)
+    }
+
+    /// Whether a row stands at a place with another id than its own.
+    pub fn stands_elsewhere(&self, row: usize) -> bool {
+        let stated = self.places.get(row).filter(|place| !place.is_empty());
+        stated.is_some_and(|place| self.lacks_ids.is_some() || Some(place) != self.names.ids.get(row))
+    }
+
     pub fn has_places(&self) -> bool {
-        (0..self.places.len()).any(|row| self.place(row) != self.names.ids[row])
+        (0..self.places.len()).any(|row| self.stands_elsewhere(row))
+    }
+
+    pub fn put_at(&mut self, row: usize, place: &str) {
+        self.places.resize(self.len(), String::new());
+        place.clone_into(&mut self.places[row]);
+    }
+
+    /// Writes out each row's id after `prefix`.
+    pub fn spell_ids(&mut self, prefix: &str) {
+        let ids: Vec<String> = (0..self.len()).map(|row| format!("{prefix}{}", self.id(row))).collect();
+        (self.names, self.numbering) = (Names::of(&ids), None);
+    }
+
+    /// Refuses a table without ids, unless `at` says where each row stands. Gives whether it does.
+    pub fn require_ids(&self, context: &mut Context) -> bool {
+        let Some((line, cause)) = &self.lacks_ids else { return true };
+        (0..self.len()).all(|row| self.stands_elsewhere(row))
+            || context.refuse_in(self.label(), *line, cause).unwrap_or(false)
+    }
+
+    /// Keeps the marked rows of a table whose rows each have one id, or none.
+    pub fn retain(&mut self, marks: &[bool]) {
+        retain(&mut self.frame_rows, marks);
+        retain(&mut self.places, marks);
+        retain(&mut self.labels, marks);
+        retain(&mut self.names.ids, marks);
+        self.names = Names::of(&self.names.ids);
+        self.number_columns.iter_mut().for_each(|(_, column)| retain(column, marks));
+        if let Some(Numbering { numbers, .. }) = &mut self.numbering {
+            *numbers = numbers.iter().zip(marks).filter(|row| *row.1).map(|row| *row.0).collect();
+        }
     }
 
     /// Numbers into `names`.
@@ -154,16 +217,16 @@ impl Table {
     }
 
     /// The coordinates of each row that has both.
-    pub fn positions(&self) -> Vec<Option<[f64; 2]>> {
-        let (Some(xs), Some(ys)) = (self.numbers("x"), self.numbers("y")) else {
-            return vec![None; self.len()];
-        };
-        xs.iter().zip(ys).map(|(&x, &y)| (!x.is_nan() && !y.is_nan()).then_some([x, y])).collect()
+    pub fn positions(&self) -> impl Iterator<Item = Option<[f64; 2]>> + Clone {
+        let [xs, ys] = ["x", "y"].map(|axis| self.column(axis).unwrap_or_default());
+        (0..self.len()).map(move |row| {
+            Some([*xs.get(row)?, *ys.get(row)?]).filter(|at| !at[0].is_nan() && !at[1].is_nan())
+        })
     }
 
     /// Each row whose coordinates are not on the globe, and why.
     fn off_the_globe(&self) -> impl Iterator<Item = (usize, String)> {
-        self.positions().into_iter().enumerate().filter_map(|(row, position)| match position? {
+        self.positions().enumerate().filter_map(|(row, position)| match position? {
             [_, y] if y.abs() > 90.0 => Some((row, format!("latitude {y} is past 90"))),
             [x, _] if x.abs() > 360.0 => Some((row, format!("longitude {x} is past 360"))),
             _ => None,

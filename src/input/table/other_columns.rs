@@ -7,16 +7,24 @@ use super::condition::Value;
 use super::{BLANK, Column, Condition, Field, Frame, Notation, NumberReader, Table};
 use crate::input::context::Context;
 use crate::input::description::{Key, Text};
-use crate::input::error::{quote, remedy};
+use crate::input::error::quote;
 use crate::input::ids::normalise;
 use crate::input::number::{Decimal, Range};
+use crate::model::Grouping;
+
+type Source<'a> = (&'a Table, &'a Frame);
+
+/// A position among some sources, and a row of its frame.
+type Address = Option<(usize, usize)>;
 
 /// Gives the cells of the sites or the demand points, in the order of the model's rows.
 pub struct OtherColumns<'a> {
     /// `sites` or `demand`.
     name: &'static str,
     /// The first that has a column gives it.
-    tables: Vec<(&'a Table, &'a Frame)>,
+    tables: Vec<Source<'a>>,
+    /// The table of existing sites, which gives it for the rows that the first lacks.
+    added: Option<Source<'a>>,
     row_count: usize,
     id: Box<dyn Fn(u32) -> Cow<'a, str> + 'a>,
 }
@@ -25,79 +33,89 @@ impl<'a> OtherColumns<'a> {
     pub fn new(
         name: &'static str,
         tables: impl Iterator<Item = &'a Table>,
+        added: Option<&'a Table>,
         row_count: usize,
         id: impl Fn(u32) -> Cow<'a, str> + 'a,
     ) -> Self {
-        let tables = tables.filter_map(|table| Some((table, table.frame.as_ref()?))).collect();
-        Self { name, tables, row_count, id: Box::new(id) }
+        let source = |table: &'a Table| Some((table, table.frame.as_ref()?));
+        Self {
+            name,
+            tables: tables.filter_map(source).collect(),
+            added: added.and_then(source),
+            row_count,
+            id: Box::new(id),
+        }
     }
 
-    /// For each of the model's rows, its row in the frame of `table`.
-    fn frame_rows(&self, table: &Table) -> impl Iterator<Item = Option<usize>> {
-        (0..self.row_count as u32)
-            .map(|row| Some(table.frame_rows[table.names.find(&(self.id)(row))? as usize] as usize))
+    /// For each of the model's rows, where the first of `sources` that has it holds it.
+    fn addresses(&self, sources: &[Source]) -> impl Iterator<Item = Address> {
+        (0..self.row_count as u32).map(|row| {
+            let id = (self.id)(row);
+            sources
+                .iter()
+                .enumerate()
+                .find_map(|(at, (table, _))| Some((at, table.frame_rows[table.row_of(&id)?] as usize)))
+        })
     }
 
-    /// The first table that has all of `columns`, else the first of all.
-    fn table_with(
+    /// The tables that give `columns`. If none has them all, the first, for its message.
+    fn sources(
         &self,
         context: &mut Context,
         key: &str,
         line: usize,
         columns: &[&str],
-    ) -> Option<(&'a Table, &'a Frame)> {
-        let has_all = |table: &&(_, &Frame)| columns.iter().all(|name| table.1.column(name).is_some());
-        let found = self.tables.iter().find(has_all).or(self.tables.first()).copied();
-        found.or_else(|| {
-            context.refuse(line, format!("`{key}` needs a `{}` table, whose columns it names", self.name))
-        })
+    ) -> Option<Vec<Source<'a>>> {
+        let has_all = |table: &&Source| columns.iter().all(|name| table.1.column(name).is_some());
+        let found: Vec<_> = self
+            .tables
+            .iter()
+            .find(has_all)
+            .into_iter()
+            .chain(self.added.iter().find(has_all))
+            .copied()
+            .collect();
+        match self.tables.first().or(self.added.as_ref()) {
+            Some(&first) => Some(if found.is_empty() { vec![first] } else { found }),
+            None => {
+                context.refuse(line, format!("`{key}` needs a `{}` table, whose columns it names", self.name))
+            }
+        }
     }
 
+    /// The tables that give the column `name`, and that column in each.
     fn column(
         &self,
         context: &mut Context,
         key: &str,
         line: usize,
         name: &str,
-    ) -> Option<(&'a Table, &'a Frame, &'a Column)> {
-        let (table, frame) = self.table_with(context, key, line, &[name])?;
-        frame.column(name).map(|column| (table, frame, column)).or_else(|| {
-            let remedy = remedy(name, frame.names().filter(|name| !name.is_empty()));
-            context.refuse(
-                line,
-                format!("`{key}` names {}, which is no column of `{}`{remedy}", quote(name), self.name),
-            )
-        })
+    ) -> Option<(Vec<Source<'a>>, Vec<(&'a Frame, &'a Column)>)> {
+        let (sources, called) = (self.sources(context, key, line, &[name])?, format!("`{}`", self.name));
+        let column =
+            |&(_, frame): &Source<'a>| Some((frame, frame.named(context, key, line, name, &called)?));
+        let columns = sources.iter().map(column).collect::<Option<_>>()?;
+        Some((sources, columns))
     }
 
-    /// The rows for which `condition` holds, ascending.
-    pub fn matching(&self, context: &mut Context, condition: &Condition) -> Option<Vec<u32>> {
+    /// Whether `condition` holds for each row.
+    pub fn matching(&self, context: &mut Context, condition: &Condition) -> Option<Vec<bool>> {
         let columns: Vec<&str> = condition.clauses.iter().map(|clause| &*clause.column).collect();
-        let (table, frame) = self.table_with(context, "where", condition.line, &columns)?;
-        let matches = condition.matches(context, frame)?;
-        let rows = (0..).zip(self.frame_rows(table));
-        Some(rows.filter(|row| row.1.is_some_and(|at| matches[at])).map(|row| row.0).collect())
+        let sources = self.sources(context, "where", condition.line, &columns)?;
+        let passes: Vec<_> =
+            sources.iter().map(|source| condition.passes(context, source.1)).collect::<Option<_>>()?;
+        let marks: Vec<bool> =
+            self.addresses(&sources).map(|at| at.is_some_and(|(source, row)| passes[source][row])).collect();
+        if !marks.contains(&true) {
+            condition.warn_of_no_match(context, sources[0].0.label());
+        }
+        Some(marks)
     }
 
-    /// Each row's cell in the column that `key` names. Cells that `where` takes for one value are spelt as the first.
-    pub fn texts(&self, context: &mut Context, key: &Key<Text>) -> Option<Vec<String>> {
-        let (table, frame, column) = self.column(context, key.name, key.line, &key.get()?.0)?;
-        let stated = if let Notation::Stated(decimal) = frame.notation { Some(decimal) } else { None };
-        let decimal = stated.or_else(|| column.decimal_shown()).unwrap_or(Decimal::Point);
-        let (cells, mut spellings, mut merged) = (column.cells().collect::<Vec<_>>(), HashMap::new(), None);
-        let text = |row: Option<usize>| {
-            let text = row.map_or(String::new(), |row| normalise(&cells[row].text()).into_owned());
-            let first: &String = spellings.entry(Value::of(&text, decimal)).or_insert_with(|| text.clone());
-            if *first != text {
-                merged.get_or_insert_with(|| format!("{} and {}", quote(first), quote(&text)));
-            }
-            first.clone()
-        };
-        let texts = self.frame_rows(table).map(text).collect();
-        if let Some(both) = merged {
-            context.reading(table.label(), format!("{both} are taken for one {}", quote(&column.name)));
-        }
-        Some(texts)
+    /// The rows by their cells in the column that `key` names.
+    pub fn grouping(&self, context: &mut Context, key: &Key<Text>) -> Option<Grouping> {
+        let (sources, columns) = self.column(context, key.name, key.line, &key.get()?.0)?;
+        Some(grouping(context, &columns, self.addresses(&sources)))
     }
 
     /// Each row's number in the column `name`, or `BLANK`.
@@ -109,18 +127,25 @@ impl<'a> OtherColumns<'a> {
         name: &str,
         range: Range,
     ) -> Option<Vec<f64>> {
-        let (table, frame, column) = self.column(context, key, line, name)?;
-        let mut reader = NumberReader::new(
-            Field::number(key, range),
-            frame.notation,
-            [column].into_iter().chain(&frame.columns),
-        )
-        .called(format!("the column {}", quote(&column.name)));
-        let cells: Vec<_> = column.cells().collect();
-        let number = |row: Option<usize>| {
-            row.map_or(BLANK, |row| reader.read(context, &frame.origin, row, cells[row]))
+        let (sources, columns) = self.column(context, key, line, name)?;
+        let reader = |&(frame, column): &(&'a Frame, &'a Column)| {
+            let reader = NumberReader::new(
+                Field::number(key, range),
+                frame.notation,
+                [column].into_iter().chain(&frame.columns),
+            );
+            (
+                reader.called(format!("the column {}", quote(&column.name))),
+                &frame.origin,
+                column.cells().collect::<Vec<_>>(),
+            )
         };
-        Some(self.frame_rows(table).map(number).collect())
+        let mut readers: Vec<_> = columns.iter().map(reader).collect();
+        let mut number = |(source, row): (usize, usize)| {
+            let (reader, origin, cells) = &mut readers[source];
+            reader.read(context, origin, row, cells[row])
+        };
+        Some(self.addresses(&sources).map(|at| at.map_or(BLANK, &mut number)).collect())
     }
 
     /// Whether the column `name` is the one that gives `field`.
@@ -133,13 +158,44 @@ impl<'a> OtherColumns<'a> {
     /// Whether each row gives `field` a number of its own.
     pub fn gives(&self, field: &str) -> Vec<bool> {
         let gives = |table: &Table, id: &str| {
-            table
-                .column(field)
-                .zip(table.names.find(id))
-                .is_some_and(|(column, row)| !column[row as usize].is_nan())
+            table.column(field).zip(table.row_of(id)).is_some_and(|(column, row)| !column[row].is_nan())
         };
         (0..self.row_count as u32)
             .map(|row| self.tables.iter().any(|table| gives(table.0, &(self.id)(row))))
             .collect()
     }
+}
+
+/// Groups rows by their cells in `columns`. Cells that `where` takes for one value are one group, spelt as the first.
+pub fn grouping(
+    context: &mut Context,
+    columns: &[(&Frame, &Column)],
+    rows: impl Iterator<Item = Address>,
+) -> Grouping {
+    let decimal = |(frame, column): &(&Frame, &Column)| match frame.notation {
+        Notation::Stated(decimal) => decimal,
+        _ => column.decimal_shown().unwrap_or(Decimal::Point),
+    };
+    let cells: Vec<(_, Vec<_>)> = columns.iter().map(|one| (decimal(one), one.1.cells().collect())).collect();
+    let (mut names, mut numbers, mut merged) = (Vec::<String>::new(), HashMap::new(), None);
+    let mut group = |(source, row): (usize, usize)| {
+        let text = cells[source].1[row].text();
+        let text = Some(normalise(&text)).filter(|text| !text.is_empty())?;
+        let group = *numbers.entry(Value::of(&text, cells[source].0)).or_insert_with(|| {
+            names.push(text.to_string());
+            names.len() - 1
+        });
+        if names[group] != text {
+            merged.get_or_insert_with(|| format!("{} and {}", quote(&names[group]), quote(&text)));
+        }
+        Some(group as u32)
+    };
+    let of_row = rows.map(|at| at.and_then(&mut group).unwrap_or(Grouping::NONE)).collect();
+    if let Some(both) = merged {
+        context.reading(
+            columns[0].0.origin.label(),
+            format!("{both} are taken for one {}", quote(&columns[0].1.name)),
+        );
+    }
+    Grouping { names, of_row }
 }

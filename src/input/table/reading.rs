@@ -1,6 +1,6 @@
 //! Reads the fields of a frame into a table.
 
-use super::columns::{Source, match_fields};
+use super::columns::{Source, match_fields, no_column};
 use super::{
     Cell, Column, Content, Crs, Field, Frame, Mapping, Notation, NumberReader, Shape, Spare, Table,
     header_key, name_degrees,
@@ -9,6 +9,7 @@ use crate::input::context::Context;
 use crate::input::error::{quote, quote_all};
 use crate::input::ids::{Names, normalise};
 use crate::input::number::Decimal;
+use crate::model::Numbering;
 
 /// A row's numbers and what the space makes of them, roughly.
 pub const BYTES_PER_ROW: usize = 80;
@@ -38,6 +39,9 @@ impl Table {
             origin: frame.origin.clone(),
             frame_rows: Vec::new(),
             names: Names::default(),
+            numbering: None,
+            lacks_ids: None,
+            has_made_ids: frame.has_made_ids,
             id_columns: of(|field| field.content == Content::Id && field.required)
                 .map(|name| (name, Vec::new()))
                 .collect(),
@@ -48,12 +52,14 @@ impl Table {
             number_columns: of(|field| field.content != Content::Id).map(|name| (name, Vec::new())).collect(),
             geographic: crs.as_ref().is_some_and(Crs::is_geographic),
             crs,
+            is_converted: false,
             shapeless: None,
             spare: Vec::new(),
             is_filed,
             stated: context.stated.clone(),
         };
-        if let (true, Some(&(_, Source::Column(ids)))) = (is_filed, matched.first()) {
+        let is_numbered = table.id_columns.is_empty() && fields.iter().any(|field| field.name == "id");
+        if let (true, Some(&(_, Source::Column(ids)))) = (is_filed && !is_numbered, matched.first()) {
             frame.refuse_total_row(context, ids);
         }
         let mut cursors: Vec<Cursor> =
@@ -62,6 +68,9 @@ impl Table {
             table.check_shapes(context, frame, field.required)?;
         }
         table.read_rows(context, frame, &mut cursors)?;
+        if is_numbered {
+            table.number_rows(frame);
+        }
         if cursors.iter().any(|(_, _, reader)| reader.as_ref().is_some_and(NumberReader::uses_commas)) {
             context.note(table.label(), "decimal commas");
         }
@@ -69,6 +78,19 @@ impl Table {
             table.note_columns(context, frame, &matched);
         }
         Some(table)
+    }
+
+    fn number_rows(&mut self, frame: &Frame) {
+        let number = |&row: &u32| frame.numbers.get(row as usize).copied().unwrap_or(row);
+        let numbers = self.frame_rows.iter().map(number).collect();
+        self.numbering = Some(Numbering { numbers, raster: frame.raster.clone() });
+        if frame.raster.is_none() && frame.len() > 0 {
+            self.has_made_ids = true;
+            self.lacks_ids = Some(match self.is_filed {
+                true => (frame.header.line as usize, no_column(frame, "id", None)),
+                false => (frame.origin.place(0).1, "a row lacks `id`".to_owned()),
+            });
+        }
     }
 
     fn cursor<'a>(
@@ -81,10 +103,8 @@ impl Table {
         let column = match source {
             Source::Column(column) => &frame.columns[column],
             Source::Shapes(axis) => {
-                let coordinate = move |shape: &Shape| match shape {
-                    Shape::Point(point) => Cell::Number(point[axis]),
-                    Shape::Lines(_) | Shape::Unusable(_) => Cell::Text(""),
-                };
+                let coordinate =
+                    move |shape: &Shape| shape.position().map_or(Cell::Text(""), |at| Cell::Number(at[axis]));
                 let reader = NumberReader::new(field, frame.notation, std::iter::empty());
                 return (field, Box::new(frame.shapes.iter().flatten().map(coordinate)), Some(reader));
             }
@@ -106,7 +126,7 @@ impl Table {
         let noun = frame.origin.numbered_as.unwrap_or("the shape on line");
         let shapes = frame.origin.numbers().iter().zip(frame.shapes.iter().flatten());
         let mut faults = shapes.filter_map(|(number, shape)| match shape {
-            Shape::Point(_) => None,
+            Shape::Point(_) | Shape::Area(..) => None,
             Shape::Lines(_) => Some(format!(
                 "{noun} {number} is a line, not a `Point` or a `Polygon`; export centroids instead"
             )),
@@ -163,7 +183,9 @@ impl Table {
 
     /// Adds a row whose ids and numbers are in the order of the fields, unless it repeats an `id`.
     fn push(&mut self, context: &mut Context, row: usize, ids: &[u32], numbers: &[f64]) -> bool {
-        if let (&[id], Some(&first)) = (ids, self.frame_rows.get(ids[0] as usize)) {
+        if let &[id] = ids
+            && let Some(&first) = self.frame_rows.get(id as usize)
+        {
             let earlier = self.origin.relative(first as usize, row);
             let earlier = if earlier.is_empty() { earlier } else { format!(", first{earlier}") };
             self.origin.error(
@@ -203,7 +225,7 @@ impl Table {
                 .note(label, format!("passed over: {}", quote_all(spare.iter().map(|column| &*column.name))));
         }
         let is_number = |text: &str| Decimal::parse_either(text).is_some();
-        if !frame.is_of_tags {
+        if !frame.is_of_tags && frame.raster.is_none() {
             self.spare = spare.into_iter().map(Spare::of).collect();
         }
         let unnamed = frame

@@ -1,4 +1,4 @@
-//! What a feature's geometry comes to: a position, or lines.
+//! What a feature's geometry comes to: a position, a polygon, or lines.
 
 use geo::{Centroid, LineString, MultiPolygon, Polygon};
 
@@ -11,6 +11,8 @@ const SEVERAL_POINTS: &str = "is a `MultiPoint`, not a `Point`; export centroids
 #[derive(Clone, Debug)]
 pub enum Shape {
     Point(Position),
+    /// Its centre, and its boundaries.
+    Area(Box<(Position, Vec<Ring>)>),
     /// The vertices of each part.
     Lines(Vec<Vec<Position>>),
     /// Completes "feature 3 …".
@@ -26,6 +28,7 @@ pub struct Geometry {
 }
 
 /// A boundary of a polygon, which may run either way round.
+#[derive(Clone, Debug)]
 pub struct Ring {
     pub vertices: Vec<Position>,
     pub is_hole: bool,
@@ -53,15 +56,24 @@ impl Geometry {
             _ => return Shape::Unusable(SEVERAL_POINTS),
         };
         match point.iter().all(|coordinate| coordinate.is_finite()) {
-            true => Shape::Point(point),
+            true if self.rings.is_empty() => Shape::Point(point),
+            true => Shape::Area(Box::new((point, self.rings))),
             false => Shape::Unusable("has coordinates that are not numbers"),
         }
     }
 }
 
 impl Shape {
-    /// Whether it may have been a line, had it been readable.
-    #[cfg(feature = "gis")]
+    /// Where a row of this shape stands.
+    pub fn position(&self) -> Option<Position> {
+        match self {
+            Self::Point(point) => Some(*point),
+            Self::Area(area) => Some(area.0),
+            Self::Lines(_) | Self::Unusable(_) => None,
+        }
+    }
+
+    /// Whether it may have been a line or a polygon, had it been readable.
     pub fn is_faulty(&self) -> bool {
         matches!(self, Self::Unusable(cause) if ![NO_GEOMETRY, SEVERAL_POINTS].contains(cause))
     }
@@ -88,7 +100,7 @@ fn centre_of_area(rings: &[Ring]) -> Position {
 
 /// The width of the world, if the rings lie on both sides of longitude 180, in degrees or in Web Mercator. Otherwise 0.
 /// No polygon in another system comes near both of those edges and passes neither.
-fn turn_across_the_date_line(rings: &[Ring]) -> f64 {
+pub fn turn_across_the_date_line(rings: &[Ring]) -> f64 {
     /// Half the width and half the height of each.
     const WORLDS: [(f64, f64); 2] = [(180.0, 90.0), (20_037_508.342_789_244, 2.1e7)];
     const NEAR: f64 = 5.0 / 6.0;

@@ -57,7 +57,10 @@ fn a_table_takes_columns_from_the_points_file() {
     let yaml = "objective: median\nplace: 0\npoints: {file: p.csv}\nsites: [r, q]\nexisting: {where: {kind: shop}}\ngroups: kind";
     let problem = problem(yaml, &[("p.csv", points)]);
     assert_eq!(problem.existing, [0]);
-    assert_eq!(problem.instance.demand.groups, ["shop", "school", "shop"]);
+    assert_eq!(
+        [0, 1, 2].map(|row| problem.instance.demand.groups.of(row).unwrap()),
+        ["shop", "school", "shop"]
+    );
 }
 
 #[test]

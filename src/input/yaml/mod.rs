@@ -41,6 +41,12 @@ impl Node {
         if let Value::Scalar(text, _) = &self.value { Some(text) } else { None }
     }
 
+    /// The value under `key`, if this is a map that has it.
+    pub fn entry(&self, key: &str) -> Option<&Self> {
+        let Value::Map(entries) = &self.value else { return None };
+        entries.iter().find(|(name, _)| name.scalar() == Some(key)).map(|(_, value)| value)
+    }
+
     /// The text of a scalar without quotes.
     pub fn bare(&self) -> Option<&str> {
         if let Value::Scalar(text, Style::Plain(_)) = &self.value { Some(text) } else { None }

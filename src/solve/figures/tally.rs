@@ -34,13 +34,15 @@ pub fn portions(served: &Served) -> impl Iterator<Item = Portion> {
     })
 }
 
-/// How some of the demand is served.
+/// How some of the demand is served. It counts `people`, where a table has those.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tally {
     pub served_weight: f64,
     pub unserved_weight: f64,
     /// The sum of weight × distance.
     pub travelled: f64,
+    /// The same, and what goes unserved, by the weights that the value goes by.
+    priced: [f64; 2],
     /// Over the trips that count.
     pub worst_distance: Option<f64>,
 }
@@ -53,7 +55,10 @@ impl Tally {
     }
 
     fn add(&mut self, problem: &Problem, Portion { point, service, share }: Portion) {
-        let weight = share * problem.instance.demand.weight.get(point);
+        let [weight, priority] = [problem.instance.demand.people(), &problem.instance.demand.weight]
+            .map(|column| share * column.get(point));
+        self.priced[usize::from(service.is_none())] +=
+            priority * service.map_or(1.0, |service| service.distance);
         let Some(Service { distance, .. }) = service else { return self.unserved_weight += weight };
         self.served_weight += weight;
         self.travelled += weight * distance;
@@ -71,9 +76,8 @@ impl Tally {
 pub fn tally_groups<'a>(problem: &'a Problem, served: &Served) -> BTreeMap<&'a str, Tally> {
     let demand = &problem.instance.demand;
     let mut groups: BTreeMap<&str, Tally> = BTreeMap::new();
-    for portion in portions(served).take_while(|_| !demand.groups.is_empty()) {
-        let group = &demand.groups[portion.point];
-        if !group.is_empty() {
+    for portion in portions(served).take_while(|_| !demand.groups.of_row.is_empty()) {
+        if let Some(group) = demand.groups.of(portion.point) {
             groups.entry(group).or_default().add(problem, portion);
         }
     }
@@ -85,9 +89,5 @@ pub fn cost_parts(problem: &Problem, sites: &[u32], tally: &Tally) -> Option<[f6
     let prices = problem.aim.prices()?;
     let opened = sites.iter().filter(|_| prices.opening_costs);
     let opening: f64 = opened.map(|&site| problem.instance.sites.cost.get(site as usize)).sum();
-    Some([
-        prices.rate * tally.travelled,
-        opening + 0.0,
-        prices.penalty.unwrap_or(0.0) * tally.unserved_weight,
-    ])
+    Some([prices.rate * tally.priced[0], opening + 0.0, prices.penalty.unwrap_or(0.0) * tally.priced[1]])
 }

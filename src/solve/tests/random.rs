@@ -114,7 +114,11 @@ fn space(random: &mut Rng, shape: Shape) -> (Space, Vec<u32>, Vec<u32>) {
             // Every other size has a unit of its own.
             let rounding =
                 Readout { divisor: if count.is_multiple_of(2) { 1.0 } else { 0.75 }, ..rounding.into() };
-            (Space::Points(Points { ids: ids(count), coordinates, metric, rounding }), all.clone(), all)
+            (
+                Space::Points(Points { ids: ids(count).into(), coordinates, metric, rounding }),
+                all.clone(),
+                all,
+            )
         }
         _ => {
             let (sites, demand) = all.split_at(count.div_ceil(2));

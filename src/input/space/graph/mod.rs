@@ -3,6 +3,7 @@
 mod orlib;
 mod pieces;
 
+use super::Placed;
 use super::join::{Joined, Listed};
 use crate::input::context::Context;
 use crate::input::description::{GraphFormat, GraphKeys, Keep, Key, Keys};
@@ -12,7 +13,7 @@ use crate::input::ids::Locator;
 use crate::input::table::{EdgeFields, Kind, Table};
 use crate::model::{Demand, Graph, Instance, Sites, Space};
 
-pub fn read(context: &mut Context, key: &Key<GraphKeys>, listed: &Listed) -> Option<Instance> {
+pub fn read(context: &mut Context, key: &Key<GraphKeys>, listed: &Listed) -> Option<Placed> {
     if listed.sources.is_some_and(|sources| !sources.has()) {
         context.error(key.line, "`contain` on a graph needs `sources`, the ids where the spread starts");
     }
@@ -80,7 +81,7 @@ fn from_table(table: Table, directed: bool) -> Graph {
     Graph { ids: table.names.ids, edges, directed: directed || has_directions }
 }
 
-fn instance(context: &mut Context, graph: Graph, kept: &[bool], listed: &Listed) -> Instance {
+fn instance(context: &mut Context, graph: Graph, kept: &[bool], listed: &Listed) -> Placed {
     let nodes = (0..graph.ids.len() as u32).filter(|&node| kept[node as usize]);
     let names_any = listed.sources.is_some() || listed.tables().next().is_some();
     let locator = Locator::of_ids(if names_any { &graph.ids } else { &[] }, "on any edge");
@@ -98,16 +99,14 @@ fn instance(context: &mut Context, graph: Graph, kept: &[bool], listed: &Listed)
         Some(table) => Joined::by_place(context, table, &locator).demand(),
         None => Demand::at(nodes.collect()),
     };
-    let rivals = match &listed.rivals {
-        Some(table) => Joined::by_place(context, table, &locator).sites(),
-        None => Sites::at(Vec::new()),
-    };
+    let [rivals, existing] = listed.others(|table| Joined::by_place(context, table, &locator));
     let dropped = kept.iter().filter(|&&kept| !kept).count();
     if dropped > 0 {
         let label = context.label.clone();
         context.note(&label, format!("`keep: largest` drops {} of {}", dropped, counted(kept.len(), "node")));
         let mut stranded: Vec<u32> =
-            [&sites.locations[..], &demand.locations, &rivals.locations, &sources].concat();
+            [&sites.locations[..], &demand.locations, &rivals.locations, &existing.locations, &sources]
+                .concat();
         stranded.retain(|&node| !kept[node as usize]);
         stranded.sort_unstable();
         stranded.dedup();
@@ -117,5 +116,5 @@ fn instance(context: &mut Context, graph: Graph, kept: &[bool], listed: &Listed)
             context.warn(&label, 0, format!("{cause}; remove them, or add `unreachable: skip`"));
         }
     }
-    Instance { sources, rivals, ..Instance::new(Space::Graph(graph), sites, demand) }
+    (Instance { sources, rivals, ..Instance::new(Space::Graph(graph), sites, demand) }, existing)
 }

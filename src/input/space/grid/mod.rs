@@ -5,6 +5,7 @@ mod movingai;
 mod sgf;
 pub mod symbols;
 
+use super::Placed;
 use super::join::{Joined, Listed};
 use crate::input::context::Context;
 use crate::input::description::{GridKeys, GridValue, Key, Keys, Moves};
@@ -19,7 +20,7 @@ pub fn read(
     key: &Key<GridValue>,
     objective: Objective,
     listed: &Listed,
-) -> Option<Instance> {
+) -> Option<Placed> {
     let keys = &key.get()?.0;
     let file = match keys.one_of(context, key.line, &["rows", "file"], "`grid`")? {
         "file" => Some(keys.source.open(context)?),
@@ -105,7 +106,7 @@ pub fn instance<'t>(
     mut grid: Grid,
     objective: Objective,
     listed: &'t Listed,
-) -> Option<Instance> {
+) -> Option<Placed> {
     // A cell may be a site and a demand point, and rules find a site by its cell.
     context.need(&context.label.clone(), grid.cells.len(), 3 * size_of::<u32>())?;
     let (outline, locator) = (Space::Grid(Grid { cells: Vec::new(), ..grid }), Locator::of_grid(&grid));
@@ -151,10 +152,7 @@ pub fn instance<'t>(
         Some(table) => join(table, Roles::WALL, "demand").demand(),
         None => Demand::at(cells_where(&grid, |roles| roles.has(Roles::DEMAND))),
     };
-    let rivals = match &listed.rivals {
-        Some(table) => join(table, Roles::WALL, "a rival").sites(),
-        None => Sites::at(Vec::new()),
-    };
+    let [rivals, existing] = listed.others(|table| join(table, Roles::WALL, "a rival or an existing site"));
     let sources = cells_where(&grid, |roles| roles.has(source));
-    Some(Instance { sources, rivals, ..Instance::new(Space::Grid(grid), sites, demand) })
+    Some((Instance { sources, rivals, ..Instance::new(Space::Grid(grid), sites, demand) }, existing))
 }

@@ -13,7 +13,7 @@ use crate::input::context::Context;
 use crate::input::data::{Content, Data};
 use crate::input::description::{Key, Keys, Layout, MatrixKeys};
 use crate::input::table::{Header, Kind, PairFields, wanted_headers};
-use crate::model::{Instance, Matrix};
+use crate::model::Matrix;
 
 /// `measuring` is the key that asks for distances between sites, if one does, and its line.
 pub fn read(
@@ -21,7 +21,7 @@ pub fn read(
     key: &Key<MatrixKeys>,
     measuring: Option<(&str, usize)>,
     listed: &mut Listed,
-) -> Option<Instance> {
+) -> Option<super::Placed> {
     let keys = key.get()?;
     let markers =
         keys.missing.get().into_iter().flat_map(|markers| &markers.0).filter_map(|marker| marker.get());

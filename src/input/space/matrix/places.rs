@@ -6,6 +6,7 @@ use crate::input::context::Context;
 use crate::input::description::{Absent, MatrixKeys};
 use crate::input::error::quote;
 use crate::input::ids::{Locator, Names, loosely, unguarded};
+use crate::input::space::Placed;
 use crate::input::space::join::{Joined, Listed};
 use crate::input::table::Table;
 use crate::model::number::is_formula;
@@ -96,9 +97,8 @@ fn unguard(read: &mut Matrix, listed: &Listed) {
     if formulas().next().is_none() || formulas().any(|id| unguarded(id) == id) {
         return;
     }
-    let tables = [&listed.sites, &listed.demand, &listed.rivals].into_iter().flatten();
     let places: HashSet<&str> =
-        tables.flat_map(|table| (0..table.len()).map(|row| table.place(row))).collect();
+        listed.tables().flat_map(|table| (0..table.len()).map(|row| table.place(row))).collect();
     let matches = |spell: fn(&str) -> &str| formulas().filter(|id| places.contains(spell(id))).count();
     if matches(unguarded) >= matches(|id| id) {
         read.ids = read.ids.iter().map(|id| unguarded(id).to_owned()).collect();
@@ -111,14 +111,14 @@ pub fn instance(
     keys: &MatrixKeys,
     measuring: Option<(&str, usize)>,
     listed: &Listed,
-) -> Option<Instance> {
+) -> Option<Placed> {
     unguard(&mut read, listed);
     let (symmetric, diagonal) = (keys.symmetric.or(false), keys.diagonal.number(context));
     let (origins, destinations) = read.ids.split_at(read.rows().len());
     let mut sites = Side::new(origins, if symmetric { destinations } else { &[] }, listed.sites.is_some());
     let mut points = Side::new(destinations, if symmetric { origins } else { &[] }, listed.demand.is_some());
     let errors_before = context.error_count();
-    if let Some(table) = &listed.sites {
+    for table in listed.sites.iter().chain(&listed.existing) {
         sites.admit_all(context, table, &points.names, keys, "site");
     }
     let mut candidates = sites.used().ids;
@@ -162,11 +162,8 @@ pub fn instance(
         Some(table) => Joined::placed(table, |id| Some(first + to.find(id)?)).demand(),
         None => Demand::at((first..).take(points.default_count).collect()),
     };
-    let rivals = match &listed.rivals {
-        Some(table) => Joined::placed(table, |id| from.find(id)).sites(),
-        None => Sites::at(Vec::new()),
-    };
-    Some(Instance { rivals, ..Instance::new(Space::Matrix(matrix), sites, demand) })
+    let [rivals, existing] = listed.others(|table| Joined::placed(table, |id| from.find(id)));
+    Some((Instance { rivals, ..Instance::new(Space::Matrix(matrix), sites, demand) }, existing))
 }
 
 /// The distances between these ids: those that the file gives, else those of the reverse pairs, else the diagonal.

@@ -5,14 +5,14 @@ use std::collections::HashSet;
 use crate::input::error::{Fault, quote};
 use crate::input::ids::normalise;
 use crate::input::number::Range;
-use crate::model::{Metric, Points, Rounding};
+use crate::model::{Ids, Metric, Points, Rounding};
 
 /// Reads the points. A header whose distance we do not have is refused unless `metric` replaces it.
 pub fn parse(text: &str, metric: Option<Metric>) -> Result<Points, Fault> {
     let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, text)| !text.is_empty());
     let Heading { dimension, measure, is_geographic } = header(&mut lines, metric)?;
     let (metric, rounding) = (metric.unwrap_or(measure.0), measure.1.into());
-    let mut points = Points { ids: Vec::new(), coordinates: Vec::new(), metric, rounding };
+    let mut points = Points { ids: Ids::default(), coordinates: Vec::new(), metric, rounding };
     // Ids that count up from 1 cannot repeat, which spares most files the set.
     let mut seen: Option<HashSet<String>> = None;
     for (line, text) in lines {
@@ -43,7 +43,11 @@ pub fn parse(text: &str, metric: Option<Metric>) -> Result<Points, Fault> {
             ));
         }
         if (seen.is_some() || id.parse() != Ok(points.ids.len() + 1))
-            && !seen.get_or_insert_with(|| points.ids.iter().cloned().collect()).insert(id.clone())
+            && !seen
+                .get_or_insert_with(|| {
+                    (0..points.ids.len()).map(|at| points.ids.get(at).into_owned()).collect()
+                })
+                .insert(id.clone())
         {
             return Err(Fault::new(line, format!("duplicate id {}", quote(&id))));
         }

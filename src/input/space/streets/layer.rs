@@ -59,7 +59,7 @@ pub fn read(
                     format!("the street {cause}; mend it, or leave it out with `where`"),
                 );
             }
-            Shape::Point(_) | Shape::Unusable(_) => {}
+            Shape::Point(_) | Shape::Area(..) | Shape::Unusable(_) => {}
         }
     }
     let manner = settings.manner();

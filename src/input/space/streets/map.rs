@@ -12,7 +12,7 @@ use crate::model::Metric;
 pub struct Segment {
     pub ends: [u32; 2],
     pub metres: f64,
-    /// At least one direction is open.
+    /// At least one direction is open, until `avoid` closes both.
     pub speeds: Speeds,
     pub kind: Kind,
 }

@@ -25,12 +25,13 @@ mod turns;
 
 use std::sync::Arc;
 
-use super::join::{Joined, Listed};
-use super::points;
+use super::{Listed, Placed, points};
 use crate::input::context::Context;
 use crate::input::description::{Key, StreetsKeys, Text};
+use crate::input::error::counted;
 use crate::input::osm::Extract;
-use crate::model::{Instance, Objective, Points, Positions, Sites, Space, Streets};
+use crate::input::table::Layer;
+use crate::model::{Instance, Objective, Points, Space, Streets};
 use map::Map;
 use pieces::Pieces;
 use profile::Kind;
@@ -47,7 +48,7 @@ pub fn read(
     unit: &Key<Text>,
     objective: Option<Objective>,
     listed: &Listed,
-) -> Option<Instance> {
+) -> Option<Placed> {
     let (keys, errors_before) = (key.get()?, context.error_count());
     let settings = Settings::read(context, keys, unit);
     let needs_demand = listed.sites.is_none() || objective.is_some_and(Objective::serves_demand);
@@ -60,10 +61,9 @@ pub fn read(
             .refuse(key.line, "`streets` needs a `file`: an OpenStreetMap extract, or a layer of lines");
     }
     listed.tables().for_each(|table| table.check_degrees(context));
-    let (Points { ids, coordinates, .. }, [mut sites, rivals], demand) = points::of_tables(context, listed);
-    if let (None, Some(table)) = (&listed.sites, &listed.demand) {
-        sites = Sites { positions: Positions::default(), ..Joined::in_order(table).sites() };
-    }
+    let (Points { ids, coordinates, .. }, [sites, rivals, existing], demand) =
+        points::of_tables(context, listed);
+    let avoided = keys.avoid.get().and_then(|layer| Layer::read(context, layer));
     let file = keys.source.open(context)?;
     // A large map takes a while, and with a fault in the keys or the rows it would only be misread.
     if listed.incomplete || context.error_count() > errors_before {
@@ -71,7 +71,7 @@ pub fn read(
     }
     let label = file.label.clone();
     let is_extract = Extract::is_named(&label);
-    let [map, coast] = match is_extract {
+    let [mut map, coast] = match is_extract {
         true => extract::read(context, file, keys, &settings)?,
         false => [layer::read(context, file, keys, &settings)?, Map::default()],
     };
@@ -88,6 +88,9 @@ pub fn read(
     places.spots.iter().flatten().for_each(|spot| pieces.keep(spot.segment));
     report_pieces(context, &label, &map, &pieces, &settings)?;
     places.report(context, &label, listed, &map, settings.snap)?;
+    if let Some(layer) = avoided {
+        close(context, &label, &mut map, &layer)?;
+    }
     let (network, nodes) = network::build(&map, &places.positions, &places.spots, &settings);
     let node = |&place: &u32| places.spots[place as usize].map(|_| nodes[place as usize]);
     let drawn =
@@ -101,7 +104,22 @@ pub fn read(
         rounding: settings.rounding,
         segments: (0..map.segments.len()).filter(|&segment| pieces.keeps(segment)).map(drawn).collect(),
     };
-    Some(Instance { rivals, ..Instance::new(Space::Streets(streets), sites, demand) })
+    Some((Instance { rivals, ..Instance::new(Space::Streets(streets), sites, demand) }, existing))
+}
+
+/// Closes the segments that touch the layer. The rows have joined by now, so none moves to another street.
+fn close(context: &mut Context, label: &str, map: &mut Map, layer: &Layer) -> Option<()> {
+    let touches = layer.touches(context, &map.vertices, map.segments.iter().map(|segment| segment.ends))?;
+    let (mut count, mut metres) = (0, 0.0);
+    for (segment, _) in map.segments.iter_mut().zip(touches).filter(|segment| segment.1) {
+        (segment.speeds, count, metres) = ([0.0; 2], count + 1, metres + segment.metres);
+    }
+    context
+        .note(label, format!("`avoid` closes {}, or {:.1} km", counted(count, "segment"), metres / 1000.0));
+    if count == 0 {
+        context.warn(layer.frame.origin.label(), 0, "no street touches a polygon, so `avoid` closes none");
+    }
+    Some(())
 }
 
 fn report_pieces(

@@ -10,6 +10,7 @@ use super::splice::SAME_SPOT;
 use crate::input::context::Context;
 use crate::input::error::{counted, quote, quote_all};
 use crate::input::space::Listed;
+use crate::input::table::Table;
 use crate::model::number::show;
 
 /// The metres that a street may lie out to sea, where the coast is roughly drawn, and still be reached from the land.
@@ -67,7 +68,7 @@ pub struct Places {
     pub positions: Vec<[f64; 2]>,
     /// `None` for a place that is too far from any street.
     pub spots: Vec<Option<Spot>>,
-    /// Locations are the rows of `sites`, then of `demand`, then of `rivals`.
+    /// Locations are the rows of each table in turn.
     pub of_location: Vec<u32>,
     has_coast: bool,
 }
@@ -105,23 +106,26 @@ impl Places {
             );
         }
         let mut spots = self.of_location.iter().map(|&place| self.spots[place as usize]);
-        let (mut longest, mut stranded_count) = (None::<(f64, &str)>, 0);
-        for (noun, table) in
-            [("site", &listed.sites), ("demand point", &listed.demand), ("rival", &listed.rivals)]
-        {
+        let (mut longest, mut stranded_count) = (None::<(f64, &Table, usize)>, 0);
+        for (noun, table) in [
+            ("site", &listed.sites),
+            ("demand point", &listed.demand),
+            ("rival", &listed.rivals),
+            ("existing site", &listed.existing),
+        ] {
             let Some(table) = table else { continue };
             let mut stranded = Vec::new();
-            for (id, spot) in table.names.ids.iter().zip(&mut spots) {
+            for (row, spot) in (0..table.len()).zip(&mut spots) {
                 match spot {
-                    Some(Spot { leg, .. }) if longest.is_none_or(|(most, _)| leg > most) => {
-                        longest = Some((leg, id))
+                    Some(Spot { leg, .. }) if longest.is_none_or(|(most, ..)| leg > most) => {
+                        longest = Some((leg, table, row))
                     }
                     Some(_) => {}
-                    None => stranded.push(id.as_str()),
+                    None => stranded.push(table.id(row)),
                 }
             }
             if !stranded.is_empty() {
-                let (rows, ids) = (counted(stranded.len(), noun), quote_all(stranded.iter().copied()));
+                let (rows, ids) = (counted(stranded.len(), noun), quote_all(stranded.iter().map(|id| &**id)));
                 let remedy = "raise `snap`, or use a wider map";
                 context.warn(
                     table.label(),
@@ -136,8 +140,11 @@ impl Places {
             label,
             format!("{joined} joined, and {stranded_count} too far to join (over {} m)", show(limit)),
         );
-        if let Some((metres, id)) = longest {
-            context.note(label, format!("the longest leg to a street is {metres:.0} m, from {}", quote(id)));
+        if let Some((metres, table, row)) = longest {
+            context.note(
+                label,
+                format!("the longest leg to a street is {metres:.0} m, from {}", quote(&table.id(row))),
+            );
         }
         Some(())
     }

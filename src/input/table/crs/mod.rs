@@ -16,18 +16,28 @@ use super::{Frame, Shape};
 use crate::input::context::Context;
 use crate::input::error::quote;
 use crate::input::unit::Unit;
+use crate::model::Instance;
 
 /// The EPSG code of longitude and latitude on WGS 84.
 const WGS84: u32 = 4326;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Crs {
     /// How messages name it.
     pub name: String,
+    /// What [`Self::named`] makes it from. Equal systems may differ in this.
+    pub text: String,
     kind: Kind,
     datum: Datum,
     /// As a PROJ string, or why there is none.
     definition: Result<String, String>,
+}
+
+impl PartialEq for Crs {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, self.kind, self.datum, &self.definition)
+            == (&other.name, other.kind, other.datum, &other.definition)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,13 +60,20 @@ enum Datum {
     Registered(&'static str),
 }
 
-/// Gives the longitude and latitude, unless a position lies outside the system.
-type Conversion = Box<dyn Fn(Position) -> Option<Position>>;
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    ToDegrees,
+    FromDegrees,
+}
+
+/// Gives a position in other coordinates, unless it lies outside a system.
+pub type Conversion = Box<dyn Fn(Position) -> Option<Position>>;
 
 impl Crs {
     pub fn degrees() -> Self {
         let definition = Ok("+proj=longlat +datum=WGS84".to_owned());
-        Self { name: format!("EPSG:{WGS84}"), kind: Kind::Geographic, datum: Datum::AsDefined, definition }
+        let name = format!("EPSG:{WGS84}");
+        Self { text: name.clone(), name, kind: Kind::Geographic, datum: Datum::AsDefined, definition }
     }
 
     /// From `EPSG:31982` or `ESRI:102003`, the bare code, a URN or URL that ends in it, well-known text, or a PROJ
@@ -72,17 +89,26 @@ impl Crs {
             return Self::degrees();
         }
         #[cfg(feature = "gis")]
-        return proj::look_up(text, code);
+        return Self { text: text.to_owned(), ..proj::look_up(text, code) };
         #[cfg(not(feature = "gis"))]
         Self::not_known(text, super::format::NEEDS_GIS)
     }
 
-    fn not_known(name: &str, cause: &str) -> Self {
+    pub fn not_known(name: &str, cause: &str) -> Self {
         Self {
             name: name.to_owned(),
+            text: name.to_owned(),
             kind: Kind::Unknown,
             datum: Datum::Unknown,
             definition: Err(cause.to_owned()),
+        }
+    }
+
+    /// The system of an instance's input, and whether its positions are now longitude and latitude in place of that.
+    pub fn of_instance(instance: &Instance) -> (Option<Self>, bool) {
+        match &instance.system {
+            Some(system) => (Some(Self::named(&system.text)), system.is_converted),
+            None => (instance.is_geographic().then(Self::degrees), false),
         }
     }
 
@@ -101,10 +127,38 @@ impl Crs {
 
     /// To WGS 84 if `is_shifted`, and otherwise to the system's own datum.
     fn conversion(&self, is_shifted: bool) -> Result<Conversion, String> {
+        self.converting(is_shifted, Way::ToDegrees)
+    }
+
+    /// From positions in this system, or in its longitude and latitude if `are_converted`, to `target`.
+    /// `sample` is a position in `target`.
+    pub fn transfer(
+        &self,
+        are_converted: bool,
+        target: &Self,
+        sample: Position,
+    ) -> Result<Conversion, String> {
+        match (are_converted, target.is_same(self, sample)) {
+            (false, true) => Ok(Box::new(Some)),
+            // As in `Table::convert`, a datum with no known shift was left as it is.
+            (true, true) => {
+                self.converting(true, Way::FromDegrees).or_else(|_| self.converting(false, Way::FromDegrees))
+            }
+            (_, false) => {
+                let (up, down) = (self.conversion(true)?, target.converting(true, Way::FromDegrees)?);
+                Ok(if are_converted { down } else { Box::new(move |position| down(up(position)?)) })
+            }
+        }
+    }
+
+    #[cfg_attr(not(feature = "gis"), expect(unused_variables, reason = "degrees need no conversion"))]
+    fn converting(&self, is_shifted: bool, way: Way) -> Result<Conversion, String> {
         let conversion: Result<Conversion, String> =
             match (&self.definition, is_shifted.then_some(self.datum)) {
                 #[cfg(feature = "gis")]
-                (Ok(definition), datum) if *self != Self::degrees() => proj::conversion(definition, datum),
+                (Ok(definition), datum) if *self != Self::degrees() => {
+                    proj::conversion(definition, datum, way)
+                }
                 (Ok(_), _) => Ok(Box::new(Some)),
                 (Err(cause), _) => Err(cause.clone()),
             };

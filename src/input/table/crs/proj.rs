@@ -3,7 +3,7 @@
 use proj4rs::Proj;
 use proj4rs::adaptors::transform_xy;
 
-use super::{Conversion, Crs, Datum, Kind, registry};
+use super::{Conversion, Crs, Datum, Kind, Way, registry};
 use crate::input::table::shape::Position;
 use crate::input::unit::Unit;
 
@@ -62,7 +62,7 @@ fn of_proj_string(name: &str, definition: &str, datum: Option<&'static str>) -> 
         None => Datum::Unknown,
     };
     let kind = if is_geographic { Kind::Geographic } else { Kind::Projected(unit) };
-    Crs { name: name.to_owned(), kind, datum, definition: Ok(definition.to_owned()) }
+    Crs { name: name.to_owned(), text: name.to_owned(), kind, datum, definition: Ok(definition.to_owned()) }
 }
 
 fn of_wkt(text: &str) -> Crs {
@@ -120,8 +120,9 @@ fn parse(definition: &str) -> Result<Proj, String> {
         .map_err(|error| error.to_string())
 }
 
-/// To longitude and latitude on WGS 84, or with no `datum` on the system's own.
-pub fn conversion(definition: &str, datum: Option<Datum>) -> Result<Conversion, String> {
+/// To longitude and latitude on WGS 84, or with no `datum` on the system's own; or back.
+pub fn conversion(definition: &str, datum: Option<Datum>, way: Way) -> Result<Conversion, String> {
+    let plain = |definition: &str| plain(definition, way);
     let bare = without(definition, |key| key == "+towgs84");
     let shifts = match datum {
         None => Vec::new(),
@@ -137,18 +138,23 @@ pub fn conversion(definition: &str, datum: Option<Datum>) -> Result<Conversion, 
     let shifted = shifts.iter().map(|shift| plain(&format!("{bare} +towgs84={}", shift.terms)));
     let (unshifted, shifted) = (plain(&bare)?, shifted.collect::<Result<Vec<_>, _>>()?);
     Ok(Box::new(move |position| {
-        let roughly = unshifted(position)?;
+        let moved = unshifted(position)?;
+        let roughly = if way == Way::ToDegrees { moved } else { position };
         let nearest =
             shifts.iter().zip(&shifted).min_by(|a, b| a.0.gap(roughly).total_cmp(&b.0.gap(roughly)));
-        nearest.map_or(Some(roughly), |(_, convert)| convert(position))
+        nearest.map_or(Some(moved), |(_, convert)| convert(position))
     }))
 }
 
-fn plain(definition: &str) -> Result<Conversion, String> {
-    let (source, target) = (parse(definition)?, parse("+proj=longlat +datum=WGS84")?);
+fn plain(definition: &str, way: Way) -> Result<Conversion, String> {
+    let (own, degrees) = (parse(definition)?, parse("+proj=longlat +datum=WGS84")?);
+    let (source, target) = if way == Way::ToDegrees { (own, degrees) } else { (degrees, own) };
     Ok(Box::new(move |position: Position| {
         let [x, y] = if source.is_latlong() { position.map(f64::to_radians) } else { position };
         let (x, y) = transform_xy(&source, &target, x, y).ok()?;
+        if !target.is_latlong() {
+            return (x.is_finite() && y.is_finite()).then_some([x, y]);
+        }
         let converted = [x, y].map(f64::to_degrees);
         // Degrees on a datum that agrees with WGS 84 keep their very digits, so that equal points stay equal.
         const UNMOVED: f64 = 1e-8;

@@ -26,7 +26,7 @@ pub fn to_one_system<'a>(
     purpose: Purpose,
 ) -> Option<Option<Unit>> {
     let errors_before = context.error_count();
-    let first_position = |table: &Table| table.positions().into_iter().flatten().next();
+    let first_position = |table: &Table| table.positions().flatten().next();
     let mut tables: Vec<_> = tables.filter_map(|table| Some((first_position(table)?, table))).collect();
     let mut systems: Vec<Crs> = Vec::new();
     for (sample, table) in &tables {
@@ -71,7 +71,7 @@ fn is_measured_as_it_is(context: &mut Context, crs: &Crs, tables: &[([f64; 2], &
     const MOST_ERROR: f64 = 0.01;
     let Kind::Projected(_) = crs.kind else { return Some(crs.unknown().is_none()) };
     let label = tables.iter().find(|table| table.1.crs.is_some())?.1.label();
-    let positions = tables.iter().flat_map(|(_, table)| table.positions().into_iter().flatten());
+    let positions = tables.iter().flat_map(|(_, table)| table.positions().flatten());
     match crs.scale_error(positions) {
         Ok(error) if error <= MOST_ERROR => return Some(true),
         Ok(error) => {
@@ -92,7 +92,7 @@ impl Table {
             .conversion(true)
             .or_else(|cause| if needs_shift { Err(cause) } else { crs.conversion(false) });
         let convert = convert.map_err(|cause| Fault::new(0, cause))?;
-        let mut positions = self.positions();
+        let mut positions: Vec<_> = self.positions().collect();
         for (row, position) in positions.iter_mut().enumerate() {
             let Some(position) = position else { continue };
             let line = self.origin.place(self.frame_rows[row] as usize).1;
@@ -105,7 +105,7 @@ impl Table {
             }
         }
         crs.report(context, self.label());
-        self.geographic = true;
+        (self.geographic, self.is_converted, self.crs) = (true, true, Some(crs.clone()));
         Ok(())
     }
 }

@@ -25,10 +25,10 @@ pub fn name_the_rows(frame: &mut Frame, own_ids: Option<Vec<String>>) {
     let are_distinct = names.iter().collect::<HashSet<_>>().len() == names.len();
     let choices = [&stated, &own, &either].into_iter().chain(are_distinct.then_some(&names));
     let taken: HashSet<&str> = either.iter().copied().collect();
-    let mut column = Column::blank("id", 0);
-    for (number, &id) in
-        frame.origin.numbers().iter().zip(choices.into_iter().find(|ids| is_complete(ids)).unwrap_or(&either))
-    {
+    let (mut column, ids) =
+        (Column::blank("id", 0), choices.into_iter().find(|ids| is_complete(ids)).unwrap_or(&either));
+    let are_made = ids.iter().all(|id| id.is_empty());
+    for (number, &id) in frame.origin.numbers().iter().zip(ids) {
         match (id, number.to_string()) {
             ("", number) if taken.contains(&*number) => column.push(Cell::Text(&format!("feature {number}"))),
             ("", number) => column.push(Cell::Text(&number)),
@@ -39,4 +39,5 @@ pub fn name_the_rows(frame: &mut Frame, own_ids: Option<Vec<String>>) {
         Some(at) => frame.columns[at] = column,
         None => frame.columns.insert(0, column),
     }
+    frame.has_made_ids = are_made;
 }

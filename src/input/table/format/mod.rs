@@ -9,6 +9,10 @@ mod features;
 mod geojson;
 #[cfg(feature = "gis")]
 mod geopackage;
+#[cfg(feature = "gis")]
+mod georeference;
+#[cfg(feature = "gis")]
+mod geotiff;
 mod memory;
 #[cfg(feature = "gis")]
 mod ods;
@@ -58,7 +62,7 @@ macro_rules! gis {
 }
 
 /// The first to recognise a file reads it. CSV goes by many extensions, `.xls` among them.
-const FORMATS: [Format; 8] = [
+const FORMATS: [Format; 9] = [
     Format { name: "in memory", recognises: |file| file.data.is_some(), read: memory::read, part: None },
     Format {
         name: "a workbook",
@@ -85,6 +89,12 @@ const FORMATS: [Format; 8] = [
         part: Some("layer"),
     },
     Format {
+        name: "a GeoTIFF",
+        recognises: |file| matches!(&*file.extension, "tif" | "tiff" | "geotiff"),
+        read: gis!(geotiff::read),
+        part: Some("band"),
+    },
+    Format {
         name: "OpenStreetMap's",
         recognises: |file| {
             [".osm", ".pbf", ".osm.gz", ".osm.xml", ".osm.bz2"]
@@ -103,14 +113,24 @@ const FORMATS: [Format; 8] = [
     Format { name: "CSV", recognises: |_| true, read: csv::read, part: None },
 ];
 
+/// Whether a word that could be an id ends as the name of a table file does.
+pub fn is_table_path(text: &str) -> bool {
+    const EXTENSIONS: &str =
+        "csv tsv txt xlsx xlsm xls ods shp zip gpkg tif tiff geojson json osm pbf gz bz2 xml";
+    let extension = text.trim().rsplit_once('.').map_or("", |parts| parts.1);
+    EXTENSIONS.split(' ').any(|known| known.eq_ignore_ascii_case(extension))
+}
+
 /// The rows of a file that pass its `where`.
 pub fn read(context: &mut Context, file: DataFile, header: Header) -> Option<Frame> {
     let format = FORMATS.iter().find(|format| (format.recognises)(&file))?;
-    let FileOptions { sheet, layer, crs, condition, .. } = file.options.clone();
-    for (key, owner, choice) in
-        [("sheet", "workbooks", sheet), ("layer", "GeoPackages and zipped Shapefiles", layer)]
-    {
-        if choice.is_some() && format.part != Some(key) {
+    let FileOptions { sheet, layer, band, crs, condition, .. } = file.options.clone();
+    for (key, owner, is_given) in [
+        ("sheet", "workbooks", sheet.is_some()),
+        ("layer", "GeoPackages and zipped Shapefiles", layer.is_some()),
+        ("band", "rasters", band.is_some()),
+    ] {
+        if is_given && format.part != Some(key) {
             return context.refuse(
                 file.named_on,
                 format!("`{key}` is for {owner}, but {} is {}", file.label, format.name),

@@ -100,7 +100,7 @@ fn push(frame: &mut Frame, columns: &mut HashMap<String, usize>, id: &str, tags:
 
 /// Gives each row its shape. An element with no node in a file that `has_outlines` lies past the edge of the extract.
 fn place(context: &mut Context, frame: &mut Frame, shapes: Vec<Shape>, has_outlines: bool) -> Option<()> {
-    let are_placed: Vec<bool> = shapes.iter().map(|shape| matches!(shape, Shape::Point(_))).collect();
+    let are_placed: Vec<bool> = shapes.iter().map(|shape| shape.position().is_some()).collect();
     frame.shapes = Some(shapes);
     if are_placed.contains(&false) {
         let lost = frame.columns[0].texts().zip(&are_placed).filter(|row| !row.1).map(|row| row.0);

@@ -71,15 +71,16 @@ pub fn shapes(extract: &Extract, places: &[Place]) -> Result<Vec<Shape>, Fault> 
             lines[usize::from(member.role == "inner")].push(vertices);
         }
         let is_closed_way = place.nodes.len() > 1 && place.nodes.first() == place.nodes.last();
-        let centre =
-            place.centre.filter(|_| !is_whole).or_else(|| centre(lines, is_closed_way)).or(place.centre);
-        centre.map_or_else(|| Geometry::default().shape(), Shape::Point)
+        let stated = place.centre.map(Shape::Point);
+        let found =
+            stated.clone().filter(|_| !is_whole).or_else(|| outlined(lines, is_closed_way)).or(stated);
+        found.unwrap_or_else(|| Geometry::default().shape())
     };
     Ok(places.iter().map(shape).collect())
 }
 
-/// Of the area within the outer lines and without the inner ones. Where the outer ones close no ring, of their length.
-fn centre(lines: [Vec<Vec<Position>>; 2], is_closed: bool) -> Option<Position> {
+/// The area within the outer lines and without the inner ones. Where the outer ones close no ring, their middle.
+fn outlined(lines: [Vec<Vec<Position>>; 2], is_closed: bool) -> Option<Shape> {
     let [outer, inner] = lines.map(joined);
     let is_ring = |line: &&Vec<Position>| is_closed || (line.len() > 3 && line.first() == line.last());
     let rings = |lines: &[Vec<Position>], is_hole| {
@@ -87,11 +88,10 @@ fn centre(lines: [Vec<Vec<Position>>; 2], is_closed: bool) -> Option<Position> {
     };
     let mut all = rings(&outer, false);
     if all.is_empty() {
-        return centre_of_length(&outer).or_else(|| centre_of_length(&inner));
+        return centre_of_length(&outer).or_else(|| centre_of_length(&inner)).map(Shape::Point);
     }
     all.extend(rings(&inner, true));
-    let Shape::Point(centre) = (Geometry { rings: all, ..Geometry::default() }).shape() else { return None };
-    Some(centre)
+    Some(Geometry { rings: all, ..Geometry::default() }.shape()).filter(|shape| shape.position().is_some())
 }
 
 /// The ways of a ring may come in any order, and run either way.
