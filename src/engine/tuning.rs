@@ -49,6 +49,10 @@ pub struct Tuning {
     /// `disperse`: nodes for a quick try at a distance.
     pub quick_dispersion_nodes: usize,
 
+    /// Covers: with more points than this, those that have the same sites are merged.
+    pub points_for_merging: usize,
+    /// `max-cover`: with more merged points than this, the simplex is too slow, so cuts are dualized.
+    pub points_for_odd_sets: usize,
     /// Covers: sites times points, above which matrices of bits give way to intervals.
     pub most_bits: usize,
     /// Set cover: with more bits than this for each that is set, it is first reduced and divided on lists.
@@ -85,6 +89,9 @@ pub struct Tuning {
     /// `median`: the nodes that a region may take below the root. With more than these, it divides into regions too.
     pub nodes_per_region: usize,
 
+    /// `market-share`: with more pairs than this, a sample of the points gives a placement and a bound first.
+    pub pairs_for_a_sample: usize,
+
     /// Capacities: after this many steps, a knapsack's fractional bound stands in for its optimum.
     pub knapsack_steps: usize,
     /// Capacities: a knapsack is solved by dynamic programming if its table has at most this many entries.
@@ -115,6 +122,8 @@ impl Tuning {
         quick_assignment_nodes: 50,
         unpriced_level_nodes: 400,
         quick_dispersion_nodes: 300,
+        points_for_merging: 2000,
+        points_for_odd_sets: 4000,
         most_bits: 400_000_000,
         bits_per_entry: 128,
         rows_for_an_early_bound: 1500,
@@ -132,6 +141,7 @@ impl Tuning {
         sites_for_one_region: 100,
         largest_region: 0.45,
         nodes_per_region: 400,
+        pairs_for_a_sample: 16_000_000,
         knapsack_steps: 4000,
         knapsack_states: 60_000,
         most_points_to_exchange: 1500,
@@ -160,6 +170,8 @@ impl Tuning {
         quick_assignment_nodes: 1,
         unpriced_level_nodes: 1,
         quick_dispersion_nodes: 1,
+        points_for_merging: 0,
+        points_for_odd_sets: 4,
         most_bits: 1000,
         bits_per_entry: 1,
         rows_for_an_early_bound: 3,
@@ -177,6 +189,7 @@ impl Tuning {
         sites_for_one_region: 3,
         largest_region: 0.9,
         nodes_per_region: 3,
+        pairs_for_a_sample: 24,
         knapsack_steps: 2,
         knapsack_states: 20,
         most_points_to_exchange: 3,

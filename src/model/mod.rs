@@ -11,6 +11,7 @@ mod placement;
 mod problem;
 mod rule;
 mod space;
+pub(crate) mod sphere;
 mod streets;
 mod tables;
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::ids::cell_id;
 use super::number::TOLERANCE;
-use super::{Ids, Matrix, Streets};
+use super::{Ids, Matrix, Streets, sphere};
 
 /// Where a problem takes place.
 #[derive(Clone, Debug)]
@@ -169,7 +169,7 @@ pub enum Metric {
 
 impl Metric {
     /// The mean radius of the Earth in metres.
-    pub const EARTH_RADIUS: f64 = 6_371_008.8;
+    pub const EARTH_RADIUS: f64 = sphere::EARTH_RADIUS;
 
     /// In the unit of the coordinates, or in metres for haversine. A [`Readout`] makes a distance of it.
     #[inline]
@@ -178,12 +178,7 @@ impl Metric {
         match self {
             Self::Euclidean => (across * across + up * up).sqrt(),
             Self::Manhattan => across + up,
-            Self::Haversine => {
-                let haversine = |degrees: f64| (degrees.to_radians() / 2.0).sin().powi(2);
-                let half_chord =
-                    haversine(up) + y1.to_radians().cos() * y2.to_radians().cos() * haversine(across);
-                2.0 * Self::EARTH_RADIUS * half_chord.sqrt().min(1.0).asin()
-            }
+            Self::Haversine => sphere::arc(sphere::half_chord([x1, y1], [x2, y2])),
         }
     }
 }

@@ -6,6 +6,9 @@ use super::swap::Costs;
 use crate::form::NONE;
 use crate::model::number::rank;
 
+/// Placements of fewer sites seldom differ in separate places.
+pub const LEAST_SITES: usize = 20;
+
 /// By point, its cheapest of `sites` as a position, or [`NONE`], and what it pays.
 fn served(costs: &impl Costs, sites: &[u32]) -> (Vec<u32>, Vec<f64>) {
     let mut paid = costs.fallbacks().to_vec();

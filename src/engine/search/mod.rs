@@ -63,7 +63,7 @@ fn serve(serving: &Serving, rules: &Rules, root: &Domain, incumbent: &Incumbent,
         }
     }
     if let Response::Share(rivalry) = &serving.response {
-        return market::solve(&serving.service, rivalry, rules, incumbent, limits);
+        return market::solve(serving, rivalry, rules, root, incumbent, limits);
     }
     match (serving.aggregate, serving.point_cost.pair) {
         (Aggregate::Largest, _) if is_assigned => {

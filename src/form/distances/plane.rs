@@ -6,7 +6,7 @@
 use super::{NONE, Near, Table};
 use crate::form::vector::{greater, lesser, vectorised};
 use crate::model::number::{TOLERANCE, is_whole};
-use crate::model::{Metric, Points, Readout, Rounding};
+use crate::model::{Metric, Points, Readout, Rounding, sphere};
 
 const BOX_SIZE: usize = 64;
 const BOXES_IN_A_GROUP: usize = 32;
@@ -191,13 +191,23 @@ impl Plane {
 
     /// Turns the keys of a box into distances; `ends` gives a slot's two points, for where its key is not enough.
     #[inline(always)]
-    fn finish(&self, keys: &mut [f64], ends: impl Fn(usize) -> Option<[[f64; 2]; 2]>) {
+    fn finish(&self, keys: &mut [f64], ends: impl Fn(usize) -> [[f64; 2]; 2]) {
         match self.metric {
             Metric::Euclidean => keys.iter_mut().for_each(|key| *key = key.sqrt()),
             Metric::Manhattan => {}
             Metric::Haversine => {
-                for (slot, key) in keys.iter_mut().enumerate() {
-                    *key = ends(slot).map_or(f64::INFINITY, |[from, to]| self.metric.measure(from, to));
+                let mut degrees = [[0.0; BOX_SIZE]; 4];
+                for slot in 0..keys.len() {
+                    let [[x1, y1], [x2, y2]] = ends(slot);
+                    (degrees[0][slot], degrees[1][slot], degrees[2][slot], degrees[3][slot]) = (x1, y1, x2, y2);
+                }
+                let ([x1, y1, x2, y2], mut halves, mut arcs) = (degrees, [0.0; BOX_SIZE], [0.0; BOX_SIZE]);
+                for slot in 0..BOX_SIZE {
+                    halves[slot] = sphere::half_chord([x1[slot], y1[slot]], [x2[slot], y2[slot]]);
+                    arcs[slot] = sphere::short_arc(halves[slot]);
+                }
+                for ((key, half), arc) in keys.iter_mut().zip(halves).zip(arcs) {
+                    *key = if half <= sphere::SHORT { arc } else { sphere::arc(half) };
                 }
             }
         }
@@ -233,9 +243,7 @@ vectorised! {
                 for (slot, distance) in distances.iter_mut().enumerate() {
                     *distance = bundle.key_at(metric, origin, slot);
                 }
-                plane.finish(&mut distances[..rows.len()], |slot| {
-                    (bundle.key_at(metric, origin, slot) <= largest).then(|| [from, cloud.coordinates[rows[slot] as usize]])
-                });
+                plane.finish(&mut distances[..rows.len()], |slot| [from, cloud.coordinates[rows[slot] as usize]]);
                 let mut count = 0;
                 for (&row, &distance) in rows.iter().zip(&distances) {
                     kept[count % BOX_SIZE] = Near { row, distance };
@@ -273,7 +281,7 @@ vectorised! {
                 }
                 first = (owner[BOX_SIZE - 1] as usize).min(origins.len() - 1);
                 plane.finish(&mut least[..rows.len()], |slot| {
-                    Some([*origins.get(owner[slot] as usize)?, cloud.coordinates[rows[slot] as usize]])
+                    [origins[(owner[slot] as usize).min(origins.len() - 1)], cloud.coordinates[rows[slot] as usize]]
                 });
                 for (slot, &row) in rows.iter().enumerate() {
                     nearest[row as usize] = Near { row: owner[slot] as u32, distance: least[slot] };

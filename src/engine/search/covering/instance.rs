@@ -47,7 +47,13 @@ impl<'a> Covering<'a> {
             Unserved::Free | Unserved::Penalty(_) => -total.point_cost.least(point as usize),
             Unserved::UpTo(_) => service.weight.get(point as usize),
         };
-        let weights = order.iter().map(weight).collect();
+        let mut weights: Vec<f64> = order.iter().map(weight).collect();
+        // Points with the same sites are covered together or not at all. A limit on the weight left out is kept to the
+        // last digit, which sums in another order would not do.
+        if order.len() > limits.tuning.points_for_merging && !matches!(total.unserved(), Unserved::UpTo(_)) {
+            let sums = intervals.merge_alike(&weights, || incumbent.clock.poll())?;
+            weights = if total.unserved() == Unserved::Forbidden { vec![1.0; sums.len()] } else { sums };
+        }
         Ok(Self {
             intervals,
             weights,

@@ -2,6 +2,7 @@
 
 use super::greedy;
 use super::instance::Covering;
+use crate::engine::search::crossover;
 use crate::engine::search::swap::Swaps;
 use crate::engine::{Incumbent, Run};
 use crate::form::vector::prefix_sums;
@@ -33,10 +34,17 @@ pub fn offer(
     if covering.unserved != Unserved::Free {
         sites = greedy::repair(covering, rules, sites, spares, worth, incumbent)?;
     }
-    if rules.allow(&sites) {
+    offer_crossed(covering, rules, sites, incumbent);
+    Ok(())
+}
+
+/// Offers ascending `sites` if they keep the rules, and the incumbent with what is better of them.
+pub fn offer_crossed(covering: &Covering, rules: &Rules, sites: Vec<u32>, incumbent: &Incumbent) {
+    let may_cross = covering.unserved == Unserved::Free && covering.times == 1 && sites.len() >= crossover::LEAST_SITES;
+    let child = incumbent.sites().filter(|_| may_cross).and_then(|before| crossover::cross(covering, &before, &sites, true));
+    for sites in [Some(sites), child].into_iter().flatten().filter(|sites| rules.allow(sites)) {
         incumbent.offer_sites(covering.cost(&sites, &mut Vec::new()), &sites);
     }
-    Ok(())
 }
 
 /// Moves each of ascending `sites` in turn to the best of `spares` that the rules allow, until no move helps.

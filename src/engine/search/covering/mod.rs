@@ -5,9 +5,12 @@ mod greedy;
 mod instance;
 mod intervals;
 mod local;
+mod odd_sets;
 mod presolve;
 mod program;
 mod relaxation;
+mod simulated_annealing;
+mod tightened;
 
 use super::bisect::Effort;
 use super::bits::{BitMatrix, Bits};
@@ -21,12 +24,13 @@ pub use instance::Covering;
 pub use intervals::Intervals;
 use program::CoverProgram;
 pub use relaxation::CoverRelaxation;
+use tightened::Tightened;
 
 /// The mean number of sites to a point, past which branch and cut must show that it beats the Lagrangian tree.
 const LONG_ROW: usize = 60;
 /// Within this share of the bound, what a large set cover lacks is the proof, and local search has little to add.
 const SMALL_GAP: f64 = 0.005;
-/// With more pairs than this, reducing a set cover on lists takes gigabytes and holds up its first bound.
+/// With more pairs than this, lists of them take gigabytes and hold up the first bound.
 const MOST_LISTED: usize = 20_000_000;
 
 struct Job<'a> {
@@ -110,6 +114,12 @@ pub fn any_placement(
 
 /// The Lagrangian tree, and branch and cut if that stalls.
 fn search(covering: &Covering, rules: &Rules, incumbent: &Incumbent, limits: Limits) -> Run {
+    let (points, are_few_rows) = (covering.weights.len(), rules.spacing.is_none() && rules.standards.is_empty());
+    let is_large = points > limits.tuning.points_for_odd_sets && covering.intervals.entry_count() <= MOST_LISTED;
+    if covering.unserved == Unserved::Free && covering.times == 1 && is_large && are_few_rows {
+        let sites_of = covering.intervals.transposed(points);
+        return lagrange::solve(Tightened::new(covering, &sites_of, rules, incumbent, limits), rules, incumbent, limits);
+    }
     let relaxation = CoverRelaxation::new(covering, rules);
     lagrange::solve_or_hand_over(relaxation, rules, incumbent, limits, |root, reached| {
         let mut cover = CoverProgram::new(covering, rules, &root.domain);

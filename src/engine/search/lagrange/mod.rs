@@ -6,6 +6,7 @@
 mod anneal;
 mod cooling;
 mod handover;
+mod primal_dual;
 mod pseudocosts;
 mod relaxation;
 mod rows;
@@ -21,7 +22,7 @@ use crate::form::Rules;
 use crate::model::number::rank;
 use handover::{Handover, Root};
 use pseudocosts::{Branch, Candidate, Pseudocosts};
-pub use relaxation::{Duals, Relaxation, Slack, Smooth};
+pub use relaxation::{Duals, Relaxation, Saddle, Slack, Smooth};
 use rows::DualizedRows;
 pub use subgradient::{Ascent, Schedule};
 
@@ -181,6 +182,10 @@ impl<R: Relaxation> Worker<'_, R> {
             && (self.searches() || (!R::FIXES_DECISIONS && self.stage() < STAGES_WITH_ROUNDING))
     }
 
+    fn takes_subgradient_steps(&mut self) -> bool {
+        self.relaxation.smooth().is_none() && self.relaxation.saddle().is_none()
+    }
+
     fn stage(&self) -> usize {
         self.expanded / NODES_PER_STAGE
     }
@@ -268,12 +273,13 @@ impl<R: Relaxation> Worker<'_, R> {
             if self.incumbent.prunes(bound) {
                 break;
             }
-            // Annealing aims at no target, so it need not start again, and gains little from a better incumbent.
-            let (anneals, cost) = (self.relaxation.smooth().is_some(), self.incumbent.cost());
+            // Steps that aim at no target need not start again, and gain little from a better incumbent.
+            let (has_target, cost) = (self.takes_subgradient_steps(), self.incumbent.cost());
             let is_alike =
-                cost == cost_before || (anneals && cost - bound > LITTLE_NARROWED * (cost_before - bound));
-            if self.relaxation.widen(&multipliers[..own], Some(&node.domain).filter(|_| node.depth == 0))? {
-                if !anneals {
+                cost == cost_before || (!has_target && cost - bound > LITTLE_NARROWED * (cost_before - bound));
+            let root = Some(&node.domain).filter(|_| node.depth == 0);
+            if self.relaxation.widen(&multipliers[..own], self.ascent.values(), root)? {
+                if has_target {
                     self.ascent.restart(schedule);
                 }
             } else if finished && is_alike {
@@ -353,7 +359,7 @@ impl<R: Relaxation> Worker<'_, R> {
         let gap = self.incumbent.cutoff() - bound;
         if self.expanded < self.tuning.nodes_before_strong_branching
             || !gap.is_finite()
-            || self.relaxation.smooth().is_some()
+            || !self.takes_subgradient_steps()
         {
             return Ok(most_fractional);
         }
@@ -394,8 +400,7 @@ impl<R: Relaxation> Expand for Worker<'_, R> {
                 child.domain.limit_count(at_least, at_most);
                 children.push((bound, child));
             }
-        } else if let Some(ball) =
-            self.relaxation.smooth().and_then(|smooth| smooth.ball(&node.domain, self.ascent.values()))
+        } else if let Some(ball) = self.relaxation.ball(&node.domain, self.ascent.values())
         {
             let mut sides = [(); 2].map(|()| Node { depth: node.depth + 1, branch: None, ..node.clone() });
             ball.sites.iter().for_each(|&site| sides[0].domain.exclude(site));

@@ -32,9 +32,18 @@ pub trait Smooth {
 
     /// Writes for each of `sites` the sum of the `scales` of the points that pay it.
     fn sizes(&self, multipliers: &[f64], scales: &[f64], sites: &[u32], sizes: &mut [f64]);
+}
 
-    /// A ball to branch on, given each site's value.
-    fn ball(&self, domain: &Domain, values: &[f64]) -> Option<Ball>;
+/// What primal-dual steps need of a relaxation, which moves its own multipliers.
+pub trait Saddle {
+    /// Writes for each of `sites` what it is paid when every multiplier is of a typical size.
+    fn sizes(&mut self, sites: &[u32], sizes: &mut [f64]);
+
+    /// Writes the reduced cost of each of `sites`. It must come before each step.
+    fn charge(&mut self, multipliers: &[f64], sites: &[u32], reduced: &mut [f64]);
+
+    /// Moves the multipliers by what is lacking when `sites` have these `shares`.
+    fn step(&mut self, multipliers: &mut [f64], sites: &[u32], shares: &[f64]);
 }
 
 /// For any multipliers within their bounds, a constant and a reduced cost for each site, such that no placement
@@ -61,6 +70,16 @@ pub trait Relaxation: Clone + Send {
 
     /// Present if the multipliers are to be annealed.
     fn smooth(&self) -> Option<&dyn Smooth> {
+        None
+    }
+
+    /// Present if the multipliers are to take primal-dual steps.
+    fn saddle(&mut self) -> Option<&mut dyn Saddle> {
+        None
+    }
+
+    /// A ball to branch on in place of a site, given each site's value.
+    fn ball(&self, _domain: &Domain, _values: &[f64]) -> Option<Ball> {
         None
     }
 
@@ -104,9 +123,9 @@ pub trait Relaxation: Clone + Send {
     /// Offers ascending `sites`, which keep the rules, or what local search makes of them and the `spares`.
     fn offer(&mut self, multipliers: &[f64], sites: &[u32], spares: &[u32], incumbent: &Incumbent) -> Run;
 
-    /// Raises the upper bounds that hold the multipliers back, and says whether it did. No node to come has a site
-    /// that the `root` excludes, if that is given.
-    fn widen(&mut self, _multipliers: &[f64], _root: Option<&Domain>) -> Run<bool> {
+    /// Gives the multipliers more room, by higher upper bounds or by cuts, and says whether it did. `values` are the
+    /// sites'. No node to come has a site that the `root` excludes, if that is given.
+    fn widen(&mut self, _multipliers: &[f64], _values: &[f64], _root: Option<&Domain>) -> Run<bool> {
         Ok(false)
     }
 

@@ -3,6 +3,7 @@
 
 use super::anneal::{Annealing, Frame};
 use super::cooling::Cooling;
+use super::primal_dual;
 use super::pseudocosts::Candidate;
 use super::relaxation::Relaxation;
 use super::rows::{DualizedRows, RowCosts};
@@ -41,6 +42,8 @@ pub struct Schedule {
     returns_to_best: bool,
     /// What takes the place of all this for a smooth relaxation.
     cooling: Cooling,
+    /// For primal-dual steps: those of a window, the fewest of an ascent, and the share of the gap that a window must close.
+    primal_dual: (usize, usize, f64),
 }
 
 impl Schedule {
@@ -54,6 +57,7 @@ impl Schedule {
         deflection: 0.1,
         returns_to_best: true,
         cooling: Cooling::ROOT,
+        primal_dual: (100, 500, 0.01),
     };
     pub const NODE: Self = Self {
         window: 40,
@@ -65,6 +69,7 @@ impl Schedule {
         deflection: 0.3,
         returns_to_best: false,
         cooling: Cooling::NODE,
+        primal_dual: (30, 90, 0.1),
     };
 }
 
@@ -97,6 +102,7 @@ pub struct Ascent<'a> {
     values: Vec<f64>,
     best_reduced: Vec<f64>,
     annealing: Annealing,
+    count_price: f64,
 }
 
 impl<'a> Ascent<'a> {
@@ -133,6 +139,7 @@ impl<'a> Ascent<'a> {
             values: by_site.clone(),
             best_reduced: by_site,
             annealing: Annealing::default(),
+            count_price: 0.0,
         }
     }
 
@@ -184,6 +191,8 @@ impl<'a> Ascent<'a> {
         self.subproblem.list_sites(domain);
         if relaxation.smooth().is_some() {
             return self.anneal(relaxation, domain, best);
+        } else if relaxation.saddle().is_some() {
+            return self.seek_saddle(relaxation, domain, best);
         }
         self.multipliers = self.clamp(if self.steps == 0 { best } else { &self.multipliers });
         let mut bound_before = self.best_bound;
@@ -223,6 +232,38 @@ impl<'a> Ascent<'a> {
         Ok(Some(self.best_bound))
     }
 
+    fn start_with_balls(&mut self, domain: &Domain, best: &[f64]) {
+        self.lower_bounds.resize(best.len(), 0.0);
+        self.upper_bounds.resize(best.len(), f64::INFINITY);
+        self.subproblem.list_rows(domain);
+        self.multipliers = self.clamp(best);
+    }
+
+    /// The same by primal-dual steps.
+    fn seek_saddle(&mut self, relaxation: &mut impl Relaxation, domain: &mut Domain, best: &mut [f64]) -> Run<Option<f64>> {
+        let (steps, fewest_steps, least_progress) = self.schedule.primal_dual;
+        if self.steps == 0 {
+            self.start_with_balls(domain, best);
+        }
+        self.multipliers = self.clamp(&self.multipliers);
+        if self.subproblem.solve(relaxation, domain, &self.multipliers) >= self.cutoff() {
+            return Ok(None);
+        }
+        let Some(saddle) = relaxation.saddle() else { unreachable!("only a saddle takes these steps") };
+        let state = (&mut self.multipliers[..], &mut self.values[..], &mut self.count_price);
+        primal_dual::window((saddle, &self.subproblem, domain), (steps, domain.need_and_room(self.rules)), state, self.incumbent)?;
+        self.steps += steps;
+        self.multipliers = self.clamp(&self.multipliers);
+        let (before, bound) = (self.best_bound, self.subproblem.solve(relaxation, domain, &self.multipliers));
+        let gap = self.cutoff() - bound;
+        self.keep_if_best(bound, best);
+        if gap <= 0.0 || (self.fixes && self.subproblem.fix_by_reduced_cost(domain, gap).is_none()) {
+            return Ok(None);
+        }
+        self.finished = self.steps >= fewest_steps && self.best_bound - before <= least_progress * gap;
+        Ok(Some(self.best_bound))
+    }
+
     /// The same by annealing.
     fn anneal(
         &mut self,
@@ -231,10 +272,7 @@ impl<'a> Ascent<'a> {
         best: &mut [f64],
     ) -> Run<Option<f64>> {
         if self.steps == 0 {
-            self.lower_bounds.resize(best.len(), 0.0);
-            self.upper_bounds.resize(best.len(), f64::INFINITY);
-            self.subproblem.list_rows(domain);
-            self.multipliers = self.clamp(best);
+            self.start_with_balls(domain, best);
             let bound = self.subproblem.solve(relaxation, domain, &self.multipliers);
             let Some(gap) = Some(self.cutoff() - bound).filter(|&gap| gap > 0.0) else { return Ok(None) };
             self.annealing.start(self.schedule.cooling, &self.multipliers, &self.subproblem, domain, gap);

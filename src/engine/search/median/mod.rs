@@ -13,6 +13,7 @@ pub mod table;
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::balls::{self, Ball};
 use super::domain::{Domain, State};
 use super::fractional::Fractional;
 use super::lagrange::{self, Duals, Relaxation, Smooth};
@@ -216,6 +217,10 @@ impl Relaxation for Median<'_> {
         anneals(self.total, self.rules, self.limits).then_some(&*self.table)
     }
 
+    fn ball(&self, domain: &Domain, values: &[f64]) -> Option<Ball> {
+        self.smooth().and_then(|_| balls::choose(&*self.table, domain, values))
+    }
+
     fn enter(&mut self, domain: &mut Domain, (): &mut ()) -> Option<()> {
         let (table, upper_bounds) = (&self.table, &mut self.upper_bounds);
         upper_bounds.copy_from_slice(&table.caps);
@@ -293,7 +298,7 @@ impl Relaxation for Median<'_> {
         count::bound(self, domain, duals, is_counted.then_some(rules.at_most), limits)
     }
 
-    fn widen(&mut self, multipliers: &[f64], root: Option<&Domain>) -> Run<bool> {
+    fn widen(&mut self, multipliers: &[f64], _: &[f64], root: Option<&Domain>) -> Run<bool> {
         let (caps, points) = (&self.table.caps, 0..self.order.len());
         let is_held_back = |at: usize| {
             caps[at] - multipliers[at] <= NEAR_CAP * (caps[at] - self.floors[at])

@@ -14,8 +14,6 @@ use crate::form::{Lists, Near, Rules, Scratch, Serving, Unserved};
 
 /// A cut that is broken by less than this, in its point's units, is not worth adding.
 const LEAST_VIOLATION: f64 = 1e-7;
-/// Placements of fewer sites seldom differ in separate places.
-const LEAST_SITES_TO_CROSS: usize = 20;
 
 /// A point whose cost the free sites decide.
 struct Client {
@@ -166,7 +164,7 @@ pub fn offer_improved(
     let mut swaps = Swaps::new(table, sites);
     swaps.descend(spares, rules, incumbent)?;
     let before =
-        incumbent.sites().filter(|before| !spares.is_empty() && before.len() >= LEAST_SITES_TO_CROSS);
+        incumbent.sites().filter(|before| !spares.is_empty() && before.len() >= crossover::LEAST_SITES);
     let offer = |swaps: &Swaps<Table>| {
         // Unless points go unserved for nothing, the table's costs are never above the true ones, which are dear to work out.
         let least = swaps.cost() - LEAST_GAIN * swaps.cost().abs();

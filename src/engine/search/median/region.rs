@@ -2,6 +2,7 @@
 
 use super::regions::Regions;
 use super::table::{self, Table};
+use crate::engine::search::balls::{self, Ball};
 use crate::engine::search::crossover;
 use crate::engine::search::domain::Domain;
 use crate::engine::search::elimination::Sparse;
@@ -131,6 +132,10 @@ impl Relaxation for Region<'_> {
 
     fn smooth(&self) -> Option<&dyn Smooth> {
         (self.table.site_count() > self.limits.tuning.region_sites_for_annealing).then_some(self.table)
+    }
+
+    fn ball(&self, domain: &Domain, values: &[f64]) -> Option<Ball> {
+        self.smooth().and_then(|_| balls::choose(self.table, domain, values))
     }
 
     fn reduced_costs(&mut self, multipliers: &[f64], sites: &[u32], reduced: &mut [f64]) -> f64 {

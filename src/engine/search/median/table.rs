@@ -1,7 +1,5 @@
 //! The costs of serving points, by site, in blocks of neighbouring points that fill a vector register.
 
-use crate::engine::search::balls::{self, Ball};
-use crate::engine::search::domain::Domain;
 use crate::engine::search::lagrange::Smooth;
 use crate::engine::search::reach;
 use crate::engine::search::swap::Costs;
@@ -212,10 +210,6 @@ impl Smooth for Table {
 
     fn sizes(&self, multipliers: &[f64], scales: &[f64], sites: &[u32], written: &mut [f64]) {
         sizes(self, multipliers, scales, sites, written);
-    }
-
-    fn ball(&self, domain: &Domain, values: &[f64]) -> Option<Ball> {
-        balls::choose(self, domain, values)
     }
 }
 

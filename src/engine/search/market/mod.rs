@@ -5,27 +5,29 @@
 //! `s`. A site of pull `a` adds at most `s a` to `b`; and if `a` passes `T`, at most `f(a) - b`, since beside other
 //! sites it works where `f` is flatter. A point's multiplier is its intercept, and the bound is concave in that.
 
+mod sifting;
+
 use super::domain::{Domain, State};
 use super::lagrange::{self, Relaxation};
 use super::reach;
 use super::tolerance::{LEAST_GAIN, ROUNDING};
 use crate::engine::{Incumbent, Limits, Run};
 use crate::form::vector::sum;
-use crate::form::{Near, Rivalry, Rules, Service};
+use crate::form::{Near, Rivalry, Rules, Serving};
 
 /// The first intercepts lie this far from what is won to all that there is.
 const FIRST_INTERCEPT: f64 = 0.25;
 
-struct Market<'a> {
+struct Market {
     weight: Vec<f64>,
-    rivals: &'a [f64],
+    rivals: Vec<f64>,
     /// By site, the points that it pulls, ascending, each with its pull, which is above 0.
     pulls: Vec<Vec<(u32, f64)>>,
 }
 
-impl Market<'_> {
+impl Market {
     fn cost(&self, sites: &[u32]) -> f64 {
-        let by_point = pull_of(self, sites.iter().copied()).into_iter().zip(self.rivals).zip(&self.weight);
+        let by_point = pull_of(self, sites.iter().copied()).into_iter().zip(&self.rivals).zip(&self.weight);
         0.0 - by_point.map(|((ours, &theirs), weight)| weight * Rivalry::share(ours, theirs)).sum::<f64>()
     }
 }
@@ -40,6 +42,12 @@ struct Pull {
     share: f64,
 }
 
+impl Pull {
+    fn new(point: u32, pull: f64, others: f64) -> Self {
+        Self { point, ratio: pull / others, share: Rivalry::share(pull, others) }
+    }
+}
+
 /// A point's tangent.
 #[derive(Clone, Copy, Default)]
 struct Tangent {
@@ -51,9 +59,22 @@ struct Tangent {
     slope: f64,
 }
 
+impl Tangent {
+    fn at(share: f64, weight: f64) -> Self {
+        Self { share, open_weight: weight, intercept: weight * share * share, slope: weight * (1.0 - share) * (1.0 - share) }
+    }
+
+    /// The most that a site adds to the intercept.
+    #[inline]
+    fn adds(&self, pull: &Pull) -> f64 {
+        debug_assert!((0.0..=1.0).contains(&pull.share), "the tangent bounds only a share");
+        if pull.share < self.share { self.slope * pull.ratio } else { self.open_weight * pull.share - self.intercept }
+    }
+}
+
 #[derive(Clone)]
 struct Tangents<'a> {
-    market: &'a Market<'a>,
+    market: &'a Market,
     rules: &'a Rules,
     /// By site; empty for one that is fixed.
     pulls: Vec<Vec<Pull>>,
@@ -62,15 +83,20 @@ struct Tangents<'a> {
     tangents: Vec<Tangent>,
 }
 
-pub fn solve(
-    service: &Service,
-    rivalry: &Rivalry,
-    rules: &Rules,
-    incumbent: &Incumbent,
-    limits: Limits,
-) -> Run {
-    let (point_count, mut pulls, mut pairs) = (service.point_count, Vec::new(), 0);
-    reach::each_site(service, None, incumbent, limits, |site, points| {
+impl<'a> Tangents<'a> {
+    fn new(market: &'a Market, rules: &'a Rules) -> Self {
+        let (pulls, points) = (vec![Vec::new(); rules.site_count], market.weight.len());
+        Self { market, rules, pulls, won: vec![0.0; points], tangents: vec![Tangent::default(); points] }
+    }
+}
+
+pub fn solve(serving: &Serving, rivalry: &Rivalry, rules: &Rules, root: &Domain, incumbent: &Incumbent, limits: Limits) -> Run {
+    let Some(left) = sifting::sift(serving, rivalry, rules, root, incumbent, limits)? else { return Ok(()) };
+    let (service, mut rules, mut pulls, mut pairs) = (&serving.service, rules.clone(), Vec::new(), 0);
+    rules.forbidden = (0..rules.site_count as u32).filter(|&site| left.state(site) == State::Excluded).collect();
+    let (open, unlimited) = ((0..rules.site_count as u32).filter(|&site| left.state(site) != State::Excluded), vec![f64::INFINITY; service.point_count]);
+    reach::each_of(&open.collect::<Vec<_>>(), service, &unlimited, incumbent, limits, |points| {
+        let site = pulls.len() as u32;
         let pull = |near: &Near| (near.row, rivalry.pull(site, near.distance));
         let mut own: Vec<(u32, f64)> = points.iter().map(pull).filter(|pull| pull.1 > 0.0).collect();
         own.sort_unstable_by_key(|pull| pull.0);
@@ -78,16 +104,9 @@ pub fn solve(
         pulls.push(own);
         limits.afford(pairs * size_of::<Pull>() * limits.threads, "the pulls of the sites")
     })?;
-    let weight = (0..point_count).map(|point| service.weight.get(point)).collect();
-    let market = &Market { weight, rivals: &rivalry.rivals, pulls };
-    let tangents = Tangents {
-        market,
-        rules,
-        pulls: vec![Vec::new(); rules.site_count],
-        won: vec![0.0; point_count],
-        tangents: vec![Tangent::default(); point_count],
-    };
-    lagrange::solve(tangents, rules, incumbent, limits)
+    let weight = (0..service.point_count).map(|point| service.weight.get(point)).collect();
+    let market = &Market { weight, rivals: rivalry.rivals.clone(), pulls };
+    lagrange::solve(Tangents::new(market, &rules), &rules, incumbent, limits)
 }
 
 /// By point, the pull of `sites`.
@@ -131,10 +150,7 @@ impl Relaxation for Tangents<'_> {
         for ((site, own), all) in (0..).zip(&mut self.pulls).zip(pulls) {
             own.clear();
             if domain.state(site) == State::Free {
-                own.extend(all.iter().map(|&(point, pull)| {
-                    let others = present[point as usize];
-                    Pull { point, ratio: pull / others, share: Rivalry::share(pull, others) }
-                }));
+                own.extend(all.iter().map(|&(point, pull)| Pull::new(point, pull, present[point as usize])));
             }
         }
         Some(())
@@ -145,16 +161,10 @@ impl Relaxation for Tangents<'_> {
         for ((tangent, multiplier), won) in self.tangents.iter_mut().zip(multipliers).zip(&self.won) {
             let weight = tangent.open_weight;
             let share = if weight > 0.0 { ((multiplier - won) / weight).clamp(0.0, 1.0).sqrt() } else { 0.0 };
-            let (intercept, slope) = (weight * share * share, weight * (1.0 - share) * (1.0 - share));
-            *tangent = Tangent { share, open_weight: weight, intercept, slope };
-            intercepts += intercept;
+            *tangent = Tangent::at(share, weight);
+            intercepts += tangent.intercept;
         }
-        let adds = |pull: &Pull| {
-            let tangent = &self.tangents[pull.point as usize];
-            debug_assert!((0.0..=1.0).contains(&pull.share), "the tangent bounds only a share");
-            let lifted = tangent.open_weight * pull.share - tangent.intercept;
-            if pull.share < tangent.share { tangent.slope * pull.ratio } else { lifted }
-        };
+        let adds = |pull: &Pull| self.tangents[pull.point as usize].adds(pull);
         for (&site, reduced) in sites.iter().zip(reduced) {
             *reduced = -self.pulls[site as usize].iter().map(adds).sum::<f64>();
         }
