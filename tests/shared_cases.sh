@@ -17,7 +17,10 @@ prove search,brute numbers exact
 # Here `ilp` may leave a problem open, but any false claim misses `expect` and fails the run.
 "$emplace" solve "$shared"/cases/{numbers,exact} --engine ilp --out "$out" | tail -n 1
 prove auto,search,ilp small puzzles planning constraints everyday as-saved routers questions money
-prove auto,search,ilp,brute streets gis
+prove auto,search,ilp,brute streets gis rasters
+# The one case of `layers` that is left out has scenarios.
+mapfile -t layers < <(grep --files-without-match '^scenarios:' "$shared"/cases/layers/*.yaml)
+"$emplace" compare "${layers[@]}" --engines search,ilp,brute --require-proof --out "$out" | tail -n 1
 "$emplace" compare "$shared"/cases/service/standard-*.yaml --engines search,ilp,brute --require-proof --out "$out" | tail -n 1
 "$emplace" solve "$shared/cases/stubborn" --require-proof --out "$out" | tail -n 1
 

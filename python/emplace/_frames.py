@@ -30,6 +30,13 @@ def read(
     return data, {field: distinct(column) for field, column in found.items() if column is not None}
 
 
+def only_counts(frame: pd.DataFrame, keys: Mapping[str, Any]) -> bool:
+    """Whether nothing names its rows but the index that pandas gives by default."""
+    is_named = "id" in frame.columns or "id" in (keys.get("columns") or {})
+    is_default = isinstance(frame.index, pd.RangeIndex) and frame.index.equals(pd.RangeIndex(len(frame)))
+    return is_default and not is_named
+
+
 def header_key(name: str) -> str:
     return "".join(name.lower().replace("_", " ").split())
 

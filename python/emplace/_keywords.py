@@ -17,12 +17,14 @@ if TYPE_CHECKING:
 TABLES = ("sites", "demand", "rivals")
 # The fields of each table that hold ids.
 ID_FIELDS = {
-    **dict.fromkeys([*TABLES, "points"], ("id",)),
+    **dict.fromkeys([*TABLES, "points", "existing"], ("id",)),
     "matrix": ("site", "demand"),
     "graph": ("from", "to"),
     "streets": (),
 }
-NAMING_IDS = {*ID_FIELDS, "constraints", "existing", "sources"}
+NAMING_IDS = {*ID_FIELDS, "constraints", "sources"}
+# The keys that take a layer of polygons.
+LAYERS = ("inside", "avoid")
 
 
 def is_a(value: object, module: str, *names: str) -> bool:
@@ -88,7 +90,11 @@ class Keywords:
             raise InputError(f"`{key}` cannot hold a frame there; one may stand only where a file may")
         if isinstance(value, Mapping):
             by_id = {"sum": dict(value["sum"])} if is_a(value.get("sum"), "pandas", "Series") else {}
-            return {text_of(name): self._plain(key, one) for name, one in {**value, **by_id}.items()}
+            given = {text_of(name): one for name, one in {**value, **by_id}.items()}
+            return {
+                name: self._plain(key, self._layer(one) if name in LAYERS else one)
+                for name, one in given.items()
+            }
         if isinstance(value, os.PathLike):
             return os.fsdecode(value)
         if isinstance(value, set | frozenset):
@@ -101,7 +107,24 @@ class Keywords:
             return [self._plain(key, one) for one in value]
         return text_of(value)
 
+    def _layer(self, value: Any) -> Any:
+        """A layer of polygons, with what stands for its file set aside."""
+        if isinstance(value, Mapping):
+            return {**value, "file": self._layer(value["file"])} if "file" in value else value
+        if is_a(value, "geopandas", "GeoSeries"):
+            value = value.to_frame("geometry")
+        if is_frame(value):
+            from . import _frames
+
+            label = f"<polygons {len(self.data) + 1}>"
+            self.data[label] = _frames.read(label, value, {}, ())[0]
+            return label
+        is_path = isinstance(value, str | os.PathLike)
+        return os.path.join(os.getcwd(), value) if is_path and self._has_file else value
+
     def _set_aside(self, key: str, value: Any, given: Mapping[str, Any]) -> Any:
+        if key == "groups":
+            return self._layer(value) if isinstance(value, Mapping) else value
         if key == "demand" and (weights := self._weights(value)) is not None:
             value = {"file": weights}
         if not isinstance(value, Mapping) or value.get("file") is None:
@@ -127,7 +150,9 @@ class Keywords:
         elif key in ID_FIELDS and is_frame(source):
             from . import _frames
 
-            self.data[label], ids_by_field = _frames.read(label, source, value, ID_FIELDS[key])
+            # An index that only counts the open sites would pass for the ids of candidates.
+            fields = () if key == "existing" and _frames.only_counts(source, value) else ID_FIELDS[key]
+            self.data[label], ids_by_field = _frames.read(label, source, value, fields)
             self._note(key, ids_by_field)
         else:
             raise InputError(f"the `file` of `{key}` cannot be of the type `{type(source).__name__}`")
@@ -152,6 +177,8 @@ class Keywords:
 
     def _note_listed(self, key: str, value: Any) -> Any:
         rows = value.get("edges", value.get("pairs")) if isinstance(value, Mapping) else value
+        if key == "existing":
+            return value
         if key not in ID_FIELDS or not isinstance(rows, Iterable) or isinstance(rows, str) or is_frame(rows):
             return value
         rows, fields = list(unboxed(rows)), ID_FIELDS[key]
@@ -173,7 +200,7 @@ class Keywords:
         if key not in ("demand", "rivals"):
             for values in ids.values():
                 self.sites.note(values)
-        if key not in ("sites", "rivals"):
+        if key not in ("sites", "rivals", "existing"):
             for values in reversed(list(ids.values())):
                 self.demand.note(values)
 
@@ -183,6 +210,9 @@ def spelt_out(key: str, value: Any) -> Any:
     if key in ID_FIELDS and is_a(value, "geopandas", "GeoSeries"):
         value = value.to_frame("geometry")
     is_source = isinstance(value, str | os.PathLike) or is_frame(value)
+    if key == "existing" and isinstance(value, str):
+        # A word may be the id of a site.
+        is_source = os.path.isfile(value)
     is_rows = key == "matrix" and (is_array(value) or isinstance(value, list | tuple))
     return {"file": value} if (key in ID_FIELDS and is_source) or is_rows else value
 

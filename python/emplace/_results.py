@@ -53,8 +53,8 @@ class Report:
             self._views[step] = self.solved.view(step)
         return self._views[step]
 
-    def write(self, folder: str | os.PathLike[str], svg: bool, geojson: bool, certificate: bool) -> None:
-        for notice in self.solved.write(os.fspath(folder), svg, geojson, certificate):
+    def write(self, folder: str | os.PathLike[str], svg: bool, geojson: bool, certificate: bool, geopackage: bool) -> None:
+        for notice in self.solved.write(os.fspath(folder), svg, geojson, certificate, geopackage):
             warnings.warn(notice, stacklevel=3)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -133,9 +133,10 @@ class Result(Facts):
         svg: bool = False,
         geojson: bool = False,
         certificate: bool = False,
+        geopackage: bool = False,
     ) -> None:
         """Writes `report.html`, the CSV files and the records. Of a sweep, it writes every setting."""
-        self._report.write(folder, svg, geojson, certificate)
+        self._report.write(folder, svg, geojson, certificate, geopackage)
 
     def _rows(self, name: str) -> pd.DataFrame:
         table, problem = self._report.table(name), self._report.table("results")["problem"][self._step]
@@ -184,9 +185,10 @@ class Sweep(Sequence[Result]):
         svg: bool = False,
         geojson: bool = False,
         certificate: bool = False,
+        geopackage: bool = False,
     ) -> None:
         """Writes `report.html`, the CSV files and the records."""
-        self._report.write(folder, svg, geojson, certificate)
+        self._report.write(folder, svg, geojson, certificate, geopackage)
 
     def __repr__(self) -> str:
         return f"Sweep({self._results!r})"

@@ -176,8 +176,9 @@ impl Solved {
         svg: bool,
         geojson: bool,
         certificate: bool,
+        geopackage: bool,
     ) -> PyResult<Vec<String>> {
-        unlocked(py, |go_on| self.0.write(&folder, svg, geojson, certificate, go_on))
+        unlocked(py, |go_on| self.0.write(&folder, [svg, geojson, certificate, geopackage], go_on))
     }
 }
 

@@ -11,7 +11,7 @@ use super::sweep::Answer;
 use crate::certify;
 use crate::engine::Clock;
 use crate::report::record::Row;
-use crate::report::{certificates, disk};
+use crate::report::{attachments, disk};
 
 pub fn without(mut row: Row, why: &str) -> Row {
     let separator = if row.message.is_empty() { "" } else { "; " };
@@ -25,13 +25,15 @@ pub fn add(row: Row, answer: &Answer, folder: &Path, limit: Duration, stop: Arc<
         return without(row, "the run was stopped");
     }
     let Answer { problem, outcome, .. } = answer;
-    let (name, clock) =
-        (certificates::name(&row), Clock::new(Some(Instant::now() + limit), stop, Default::default()));
+    let (name, clock) = (
+        attachments::certificate_name(&row),
+        Clock::new(Some(Instant::now() + limit), stop, Default::default()),
+    );
     let optimum = outcome.placement.as_ref().map(|placement| &placement.sites[..]);
     let target = folder.join(&name);
-    let partial = certificates::partial(&target);
+    let partial = attachments::partial(&target);
     let attempt = || -> io::Result<Result<(), String>> {
-        fs::create_dir_all(folder.join(certificates::DIRECTORY))?;
+        fs::create_dir_all(folder.join(attachments::CERTIFICATES))?;
         let mut out = BufWriter::new(File::create(&partial)?);
         if let Err(why) = certify::write(problem, optimum, clock.clone(), &mut out) {
             return Ok(Err(why));

@@ -100,7 +100,7 @@ impl Driver<'_> {
                     lock(self.seat).kill_at = Some(Instant::now() + DETAIL_TIME);
                     (standing, answered) = (Some(row), true);
                 }
-                Reply::Certifying(row, detail) => {
+                Reply::Writing(row, detail) => {
                     let limit = kill_deadline(self.queue.brief.time_limit());
                     lock(self.seat).kill_at = Some(Instant::now() + limit);
                     (standing, uncertified) = (None, Some((row, detail)));

@@ -10,7 +10,7 @@ use super::mutex::lock;
 use super::resume::Earlier;
 use crate::report::record::{Row, Run};
 use crate::report::saved::{Archive, RECORDS, SIGNATURE, Saved, Span, heading_line, row_line};
-use crate::report::{FileError, Folder, Growing, Report, certificates, disk, keep_strongest};
+use crate::report::{FileError, Folder, Growing, Report, attachments, disk, keep_strongest};
 
 /// Where the last run's records go when a run replaces them, in case `--resume` was forgotten.
 const PREVIOUS: &str = "records.previous.jsonl";
@@ -77,10 +77,10 @@ impl<'a> Journal<'a> {
         let mut length = 0;
         if !self.has_failed() {
             let save = |line: Vec<u8>| {
-                if let Some(name) = &row.certificate {
+                for name in row.attachments() {
                     written
                         .notices
-                        .extend(self.folder.install(&certificates::partial(&self.folder.join(name)), name)?);
+                        .extend(self.folder.install(&attachments::partial(&self.folder.join(name)), name)?);
                 }
                 self.records.append(&line).map(|()| line.len())
             };

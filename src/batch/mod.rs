@@ -8,6 +8,8 @@ pub(crate) mod describe;
 mod driver;
 mod find;
 pub(crate) mod fingerprint;
+#[cfg(feature = "gis")]
+pub(crate) mod gis;
 mod journal;
 pub(crate) mod memory;
 mod mutex;

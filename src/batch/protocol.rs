@@ -85,8 +85,8 @@ pub enum Reply<Answer = Row, Detail = Box<serde_json::value::RawValue>> {
     Checking,
     /// The answer, sent ahead of its drawing so that nothing can lose it.
     Answered(Answer),
-    /// The record to keep should the worker die over a certificate, which has the time limit anew.
-    Certifying(Answer, Detail),
+    /// The record to keep should the worker die over a certificate or a GIS file, which has the time limit anew.
+    Writing(Answer, Detail),
     /// The whole record.
     Recorded(Answer, Option<Detail>),
     /// The request is dealt with.

@@ -28,6 +28,7 @@ fn records_alike(first: &Settings, second: &Settings) -> bool {
         && first.regret == second.regret
         && first.trace == second.trace
         && first.certificate == second.certificate
+        && first.geopackage == second.geopackage
         && first.ilp_backend == second.ilp_backend
         && first.keeps_assignments() == second.keeps_assignments()
 }
@@ -116,6 +117,9 @@ impl Earlier {
                     records_alike(&run.settings, settings) && settings.engines.contains(&saved.row.engine);
                 if saved.row.certificate.as_ref().is_some_and(|name| !folder.join(name).is_file()) {
                     (saved.row.certificate, saved.row.stopped) = (None, true);
+                }
+                if saved.row.gis.iter().any(|name| !folder.join(name).is_file()) {
+                    (saved.row.gis, saved.row.stopped) = (Vec::new(), true);
                 }
                 match batch.claim(&mut saved.row) {
                     Claim::Stands if asked => rows.push(saved),

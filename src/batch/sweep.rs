@@ -49,9 +49,14 @@ pub struct Answer {
 
 impl Answer {
     pub fn record(&self, settings: &Settings) -> (Row, Detail) {
-        let (mut row, keeps) = (self.row.clone(), settings.keeps_assignments());
-        let detail = describe::detail(&mut row, &self.problem, &self.outcome, &self.before, keeps);
-        (row, Detail { scored: self.scored.clone(), ..detail })
+        let mut row = self.row.clone();
+        let detail = self.detail(&mut row, settings.keeps_assignments());
+        (row, detail)
+    }
+
+    pub fn detail(&self, row: &mut Row, keeps_assignments: bool) -> Detail {
+        let detail = describe::detail(row, &self.problem, &self.outcome, &self.before, keeps_assignments);
+        Detail { scored: self.scored.clone(), ..detail }
     }
 }
 

@@ -100,7 +100,7 @@ impl Worker {
     fn fulfil(&self, request: &Request) {
         let (path, since) = (Path::new(&request.path), Instant::now());
         self.take_up(Current { row: request.unread_row(), since, solving: None, is_announced: true });
-        let loaded = match input::load_with(path, input::Room::Unchecked) {
+        let loaded = match input::load_with(path, input::Room::Unchecked, self.brief.settings.geopackage) {
             Ok(loaded) => loaded,
             Err(refusal) => {
                 lock(&self.current).take();
@@ -231,9 +231,20 @@ impl Host for Working<'_> {
     fn record(&mut self, answer: Answer) {
         let brief = &self.0.brief;
         let (mut row, detail) = answer.record(&brief.settings);
+        #[cfg(feature = "gis")]
+        if brief.settings.geopackage {
+            let mut unwritten = Row { stopped: true, ..row.clone() };
+            unwritten
+                .warnings
+                .push("no GeoPackage was written, since it passed the limit on time or memory".to_owned());
+            send(&Reply::Writing(&unwritten, &detail));
+            // A short time limit is no reason to lose the files.
+            send(&Reply::Checking);
+            row = super::gis::add(row, &answer, Path::new(&brief.folder));
+        }
         if brief.settings.certificate && row.status.is_proof() {
             let uncertified = certificate::without(row.clone(), "it passed the limit on time or memory");
-            send(&Reply::Certifying(&uncertified, &detail));
+            send(&Reply::Writing(&uncertified, &detail));
             row =
                 certificate::add(row, &answer, Path::new(&brief.folder), brief.time_limit(), signals::flag());
         }

@@ -44,7 +44,7 @@ impl Arguments {
             report.compare_with(&baseline);
         }
         let folder = self.publishing.open_folder()?;
-        output::warn_of(&report::certificates::gather(&report, &sources, &folder)?);
+        output::warn_of(&report::attachments::gather(&report, &sources, &folder)?);
         let failed = self.publishing.publish(&report, &folder)?;
         // Last, because the copy may replace a file that the report still reads from.
         output::warn_of(report::save_merged(&sources, &folder)?.as_slice());

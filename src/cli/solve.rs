@@ -71,6 +71,9 @@ struct Batch {
     /// Write a proof of each answer that `emplace verify` can check, under certificates/
     #[arg(long)]
     certificate: bool,
+    /// Write each plan's sites, demand and links as a GeoPackage under gis/, and a raster's trips as a GeoTIFF
+    #[arg(long)]
+    geopackage: bool,
     /// Keep the proved answers in the output folder whose inputs are unchanged, and solve the rest
     #[arg(long)]
     resume: bool,
@@ -109,6 +112,11 @@ impl Compare {
 
 impl Batch {
     fn run(self, engines: Vec<Engine>) -> Exit {
+        if self.geopackage && !cfg!(feature = "gis") {
+            return Err(Failure::Usage(
+                "--geopackage needs a build with the default feature `gis`".to_owned(),
+            ));
+        }
         let settings = Settings {
             engines,
             time_limit: Number(self.limits.time_limit.as_secs_f64()),
@@ -119,6 +127,7 @@ impl Batch {
             certificate: self.certificate,
             svg: self.publishing.svg,
             geojson: self.publishing.geojson,
+            geopackage: self.geopackage,
             regret: self.regret,
             trace: self.trace,
         };

@@ -66,18 +66,22 @@ impl Solved {
     pub fn write(
         &self,
         folder: &Path,
-        svg: bool,
-        geojson: bool,
-        certificate: bool,
+        [svg, geojson, certificate, geopackage]: [bool; 4],
         go_on: GoOn,
     ) -> Result<Vec<String>, Failure> {
         let (shared, path) = (Arc::clone(&self.0), folder.to_owned());
         let write = move |dropped| -> Result<_, Box<dyn std::error::Error>> {
             let (mut run, folder) =
                 (shared.run.clone(), Folder::open(&path).map_err(|cause| cause.to_string())?);
-            run.settings.certificate = certificate;
-            let (mut records, mut uncertified) = (shared.records()?, Vec::new());
+            (run.settings.certificate, run.settings.geopackage) = (certificate, geopackage);
+            let (mut records, mut lacking) = (shared.records()?, Vec::new());
             for ((row, _), answer) in records.iter_mut().zip(&shared.answers) {
+                #[cfg(feature = "gis")]
+                if geopackage {
+                    let known = row.warnings.len();
+                    *row = batch::gis::add(row.clone(), answer, &path);
+                    lacking.extend_from_slice(&row.warnings[known..]);
+                }
                 if certificate && row.status.is_proof() {
                     *row = certificate::add(
                         row.clone(),
@@ -86,12 +90,11 @@ impl Solved {
                         run.settings.time_limit(),
                         Arc::clone(&dropped),
                     );
-                    uncertified.extend(row.certificate.is_none().then(|| row.message.clone()));
+                    lacking.extend(row.certificate.is_none().then(|| row.message.clone()));
                 }
             }
             let saved = batch::save(run, records, &folder).and_then(|(report, moved)| {
-                Ok([uncertified, moved, report::write_all(&report, &folder, Extras { svg, geojson })?]
-                    .concat())
+                Ok([lacking, moved, report::write_all(&report, &folder, Extras { svg, geojson })?].concat())
             });
             Ok(saved.map_err(|cause| cause.to_string())?)
         };

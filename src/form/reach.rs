@@ -39,7 +39,12 @@ impl<'a> Reach<'a> {
         debug_assert_eq!(limits.len(), self.service.point_count);
         let farthest = limits.iter().copied().fold(0.0, f64::max);
         let are_alike = limits.iter().all(|&limit| limit == farthest);
-        Self { limits: if are_alike { &[] } else { limits }, farthest, ..self }
+        match are_alike {
+            true => Self { farthest, ..self },
+            false => {
+                Self { limits, farthest, scratch: self.service.distances.scratch_within(limits), ..self }
+            }
+        }
     }
 
     /// For a caller that will ask for every row. If the other side is quicker, this searches from there at once,

@@ -33,6 +33,8 @@ pub struct Context<'a> {
     pub notes: Vec<(String, String)>,
     /// The header keys of the columns that keys such as `per` name.
     pub named_columns: Vec<String>,
+    /// Whether the problem is to keep every column of its tables.
+    pub keeps_columns: bool,
     pub stated: Stated,
     pub data_files: Vec<Opened>,
     /// What is in memory, by the name that stands for it as a `file`.
@@ -55,6 +57,7 @@ impl<'a> Context<'a> {
             readings: Vec::new(),
             notes: Vec::new(),
             named_columns: Vec::new(),
+            keeps_columns: false,
             stated: Stated::default(),
             data_files: Vec::new(),
             data: Arc::default(),

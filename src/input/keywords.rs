@@ -39,18 +39,19 @@ fn quoted(text: &str) -> Node {
 pub struct Keywords {
     keys: Vec<(String, Keyword)>,
     pub(super) data: Arc<HashMap<String, Data>>,
+    pub(super) keeps_columns: bool,
 }
 
 impl Keywords {
     /// A `file` that is one of the names in `data` means that data.
     pub fn new(keys: Vec<(String, Keyword)>, data: HashMap<String, Data>) -> Self {
-        Self { keys, data: Arc::new(data) }
+        Self { keys, data: Arc::new(data), keeps_columns: true }
     }
 
     pub(crate) fn load(&self, path: Option<&Path>) -> Result<Loaded, InputError> {
         let Some(path) = path else {
             let mut context = Context::new(Path::new(""), "", Room::Checked);
-            context.data = Arc::clone(&self.data);
+            (context.data, context.keeps_columns) = (Arc::clone(&self.data), self.keeps_columns);
             let root = self.over(&Node { line: 0, value: Value::Map(Vec::new()) });
             return match Description::from_root(&mut context, &root) {
                 Some(description) => load_description(&description, context),

@@ -23,6 +23,7 @@ mod number;
 mod opened;
 #[cfg(feature = "gis")]
 mod osm;
+mod placing;
 mod room;
 mod rules;
 mod schema;
@@ -53,6 +54,7 @@ pub use error::InputError;
 pub use generate::{Draft, Recipe};
 pub use keywords::{Keyword, Keywords};
 pub use opened::{Opened, folder_hash};
+pub use placing::Placing;
 pub use room::Room;
 pub use schema::schema;
 pub use selection::{open_sites, site_rows, sites_named};
@@ -80,7 +82,7 @@ pub struct Loaded {
 }
 
 pub fn load(path: &Path) -> Result<Loaded, InputError> {
-    load_with(path, Room::Checked)
+    load_with(path, Room::Checked, false)
 }
 
 /// For a command that solves in its own process, where no worker would die in its stead.
@@ -99,8 +101,11 @@ pub fn ask_room_to_solve(loaded: &Loaded, path: &Path) -> Result<(), InputError>
     Ok(())
 }
 
-pub fn load_with(path: &Path, room: Room) -> Result<Loaded, InputError> {
-    load_file(path, room, &Keywords::default())
+/// With `keeps_columns`, the problem has all the columns of its tables, for a GIS file.
+pub fn load_with(path: &Path, room: Room, keeps_columns: bool) -> Result<Loaded, InputError> {
+    let mut keywords = Keywords::default();
+    keywords.keeps_columns = keeps_columns;
+    load_file(path, room, &keywords)
 }
 
 fn load_file(path: &Path, room: Room, keywords: &Keywords) -> Result<Loaded, InputError> {
@@ -127,7 +132,7 @@ pub fn load_text(text: &str, label: &Path) -> Result<Loaded, InputError> {
 }
 
 fn load_source(mut context: Context, keywords: &Keywords) -> Result<Loaded, InputError> {
-    context.data = Arc::clone(&keywords.data);
+    (context.data, context.keeps_columns) = (Arc::clone(&keywords.data), keywords.keeps_columns);
     let root = context.accept(&context.label.clone(), yaml::parse(context.source, context.room));
     let root = root.map(|root| if keywords.is_empty() { root } else { keywords.over(&root) });
     match root.and_then(|root| Description::from_root(&mut context, &root)) {

@@ -37,6 +37,11 @@ pub fn problems(context: &mut Context, description: &Description) -> Option<Vec<
         None => None,
     };
     instance.demand.groups = groups.unwrap_or_default();
+    if context.keeps_columns {
+        let attributes =
+            [listed.site_columns(&instance).attributes(), listed.demand_columns(&instance).attributes()];
+        instance.attributes = Some(Arc::new(attributes));
+    }
     make_free(&mut instance.sites, &existing);
     let problem = Problem {
         name: description.name.get().map(|name| name.0.clone()),

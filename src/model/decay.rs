@@ -25,6 +25,9 @@ impl Decay {
         match self {
             Self::Linear(end) => (1.0 - distance / end).max(0.0),
             Self::Exponential(rate) => (-rate * distance).exp(),
+            // The usual exponents need no call that takes twenty times as long.
+            Self::Power(1.0) => distance.max(1.0).recip(),
+            Self::Power(2.0) => distance.max(1.0).powi(2).recip(),
             Self::Power(exponent) => distance.max(1.0).powf(-exponent),
             Self::Steps(steps) => {
                 steps.iter().find(|step| at_most(distance, step.0)).map_or(0.0, |step| step.1)

@@ -119,7 +119,7 @@ impl Ids {
     }
 
     /// The raster and the cell that an id stands for, if it is one.
-    pub fn cell(&self, at: usize) -> Option<(&Arc<Raster>, u32)> {
+    pub fn cell(&self, at: usize) -> Option<(&Raster, u32)> {
         let (Run::Numbered(numbering), at) = self.locate(at) else { return None };
         Some((numbering.raster.as_ref()?, numbering.numbers[at]))
     }

@@ -1,6 +1,7 @@
 //! The validated, immutable problem in the user's terms, and what solving it can return.
 
 mod aim;
+mod attribute;
 mod decay;
 mod ids;
 mod matrix;
@@ -16,6 +17,7 @@ mod streets;
 mod tables;
 
 pub(crate) use aim::{Aim, Coverage, Prices};
+pub(crate) use attribute::{Attribute, AttributeKind};
 pub use decay::Decay;
 pub(crate) use ids::{Ids, Numbering, Raster, row_and_column};
 pub(crate) use matrix::{Matrix, Row as MatrixRow};

@@ -6,7 +6,9 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use super::number::rounded;
-use super::{Aim, Demand, Metric, Objective, Part, Positions, Rule, Served, Sites, Space, Then};
+use super::{
+    Aim, Attribute, Demand, Metric, Objective, Part, Positions, Raster, Rule, Served, Sites, Space, Then,
+};
 
 /// The coordinate system in which the input came.
 #[derive(Clone, Debug)]
@@ -28,6 +30,8 @@ pub struct Instance {
     /// The competitors under `market-share`. Their places and `attraction` count, and nothing else.
     pub rivals: Sites,
     pub system: Option<System>,
+    /// The columns of the sites and of the demand, by their rows before any is skipped, if they were asked for.
+    pub attributes: Option<Arc<[Vec<Attribute>; 2]>>,
     /// Shared by the copies of one instance, which all have its space and its sites' places.
     pub origin: Arc<()>,
 }
@@ -42,6 +46,7 @@ impl Instance {
             sources: Vec::new(),
             rivals: Sites::at(Vec::new()),
             system: None,
+            attributes: None,
             origin: Arc::default(),
         }
     }
@@ -66,6 +71,16 @@ impl Instance {
             Space::Streets(_) => true,
             _ => self.sites.positions.geographic || self.demand.positions.geographic,
         }
+    }
+
+    /// The raster and the cell of a demand point, if it is one.
+    pub fn cell(&self, point: usize) -> Option<(&Raster, u32)> {
+        self.space.spots()?.0.cell(*self.demand.locations.get(point)? as usize)
+    }
+
+    /// The raster whose cells are the demand.
+    pub fn raster(&self) -> Option<&Raster> {
+        self.cell(0).filter(|_| self.demand.ids.is_empty()).map(|cell| cell.0)
     }
 
     pub fn site_position(&self, site: usize) -> Option<[f64; 2]> {

@@ -70,7 +70,9 @@ mod tests {
             let to = [from[0] + random.f64() * width, (from[1] * (1.0 - random.f64() * width / 120.0))];
             let haversine = |degrees: f64| (degrees.to_radians() / 2.0).sin().powi(2);
             let cosines = from[1].to_radians().cos() * to[1].to_radians().cos();
-            let plain = 2.0 * EARTH_RADIUS * (haversine(from[1] - to[1]) + cosines * haversine(from[0] - to[0])).sqrt().asin();
+            let plain = 2.0
+                * EARTH_RADIUS
+                * (haversine(from[1] - to[1]) + cosines * haversine(from[0] - to[0])).sqrt().asin();
             assert!((arc(half_chord(from, to)) - plain).abs() <= 1e-14 * plain, "{from:?} to {to:?}");
         }
         assert_eq!(half_chord([-180.0, 10.0], [180.0, 10.0]), 0.0);

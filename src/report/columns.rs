@@ -54,6 +54,7 @@ const RESULTS: &[Column] = &[
     ("root_bound", |entry| Cell::number(entry.row.root_bound)),
     ("seconds_to_best", |entry| entry.row.seconds_to_best.map_or(Cell::Empty, Cell::Seconds)),
     ("certificate", |entry| Cell::word(entry.row.certificate.as_deref())),
+    ("geopackage", |entry| Cell::word(entry.row.gis.first().map(String::as_str))),
 ];
 
 pub fn expected(row: &Row) -> Cell<'static> {
@@ -152,10 +153,19 @@ pub fn placements(report: &Report) -> Table<'_> {
     let rows = report.entries.iter().flat_map(|Entry { name, row, .. }| {
         row.sites.iter().enumerate().map(move |(at, site)| {
             let words = [name, row.engine.name(), site, row.role(at), row.label_of(site).unwrap_or_default()];
-            words.map(Cell::text).into()
+            words.map(Cell::text).into_iter().chain(coordinates(row, at)).collect()
         })
     });
-    Table::new(["problem", "engine", "site", "role", "label"], rows)
+    Table::new(["problem", "engine", "site", "role", "label", "x", "y"], rows)
+}
+
+/// Of the site at this position in the row.
+fn coordinates(row: &Row, at: usize) -> [Cell<'static>; 2] {
+    row.positions
+        .get(at)
+        .copied()
+        .flatten()
+        .map_or([Cell::Empty, Cell::Empty], |position| position.map(Cell::Number))
 }
 
 pub fn closed(report: &Report) -> Table<'_> {
@@ -227,13 +237,13 @@ impl SiteLoad {
 }
 
 fn load_columns() -> Vec<&'static str> {
-    [&["site"][..], &LOAD_FIGURES, &["role", "label"]].concat()
+    [&["site"][..], &LOAD_FIGURES, &["role", "label", "x", "y"]].concat()
 }
 
 pub fn load_table(row: &Row, loads: Vec<SiteLoad>) -> Table<'_> {
     let rows = row.sites.iter().zip(loads).enumerate().map(|(at, (site, load))| {
         let words = [Cell::text(row.role(at)), Cell::word(row.label_of(site))];
-        [Cell::text(site)].into_iter().chain(load.cells()).chain(words).collect()
+        [Cell::text(site)].into_iter().chain(load.cells()).chain(words).chain(coordinates(row, at)).collect()
     });
     Table::new(load_columns(), rows)
 }

@@ -23,6 +23,8 @@ pub mod cell {
     pub const PLACED: u8 = b'@';
     pub const CAPTURED: u8 = b'c';
     pub const LEFT_OUT: u8 = b'!';
+    /// In an image, where fewer live than in the mean cell.
+    pub const FEW_LEFT_OUT: u8 = b',';
     pub const SOURCE: u8 = b'V';
     pub const FLOODED: u8 = b'~';
     pub const PROTECTED: u8 = b'+';
@@ -105,6 +107,21 @@ pub struct MapDrawing {
     pub source_names: Vec<String>,
     pub closed: Vec<(Spot, String)>,
     pub rivals: Vec<(Spot, String)>,
+    /// In place of `demand`, for a raster.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub image: Option<Image>,
+}
+
+/// Square pixels, each with what becomes of most of its people. A space has nobody, and `@` is newly reached.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Image {
+    /// Its top left corner, and the side of a pixel, in the steps of a [`Spot`].
+    pub corner: [i32; 2],
+    pub pixel: u32,
+    /// The distance that a band spans.
+    pub band: f64,
+    /// A string for each row.
+    pub cells: Vec<String>,
 }
 
 /// What each of [`MapDrawing::demand`] says of itself. A list that has nothing to say is empty.

@@ -13,7 +13,7 @@ use super::results::Report;
 use super::saved::{Archive, RECORDS};
 use super::table::Table;
 use super::text::counted;
-use super::{certificates, columns, csv, geojson, html, markdown, svg};
+use super::{attachments, columns, csv, geojson, html, markdown, svg};
 
 const DRAWINGS: &str = "drawings";
 const CHARTS: &str = "charts";
@@ -115,7 +115,7 @@ pub fn write_all(report: &Report, folder: &Folder, extras: Extras) -> Result<Vec
     if wanted && maps == 0 {
         writer.notices.push("no GeoJSON was written: no placement has longitudes and latitudes".to_owned());
     }
-    writer.notices.extend(certificates::tidy(report, folder));
+    writer.notices.extend(attachments::tidy(report, folder));
     writer.failure.map_or(Ok(writer.notices), Err)
 }
 

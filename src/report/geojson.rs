@@ -54,7 +54,7 @@ pub fn document(entry: &Entry, detail: Detail) -> Option<String> {
         features.push(feature(shape, coordinates, properties));
     };
     let named = |id: &str| json!({ "id": id, "label": row.label_of(id) });
-    let mut loads = objects(load_table(row, detail.loads));
+    let mut loads = objects(load_table(row, detail.loads).without(&["x", "y"]));
     for (at, (id, position)) in row.sites.iter().zip(&geography.sites).enumerate() {
         let mut site = loads.next().map_or_else(|| named(id), |load| properties(json!(load), "site"));
         site["role"] = json!(row.role(at));

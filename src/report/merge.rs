@@ -187,7 +187,7 @@ fn mixed_shard_data(sections: &[(&Path, Section)]) -> Option<String> {
 }
 
 /// What the shards of one batch have in common.
-fn traits(shard: Shard, run: &Run) -> [(&'static str, String); 11] {
+fn traits(shard: Shard, run: &Run) -> [(&'static str, String); 12] {
     let settings = &run.settings;
     [
         ("the number of shards", shard.count.to_string()),
@@ -197,6 +197,7 @@ fn traits(shard: Shard, run: &Run) -> [(&'static str, String); 11] {
         ("--time-limit", settings.time_limit.0.to_string()),
         ("--ilp-backend", settings.ilp_backend.clone()),
         ("--certificate", settings.certificate.to_string()),
+        ("--geopackage", settings.geopackage.to_string()),
         ("--alternatives", settings.alternatives.to_string()),
         ("--assignments", settings.assignments.to_string()),
         ("--regret", settings.regret.to_string()),

@@ -1,8 +1,8 @@
 //! Saved records in; CSV, HTML, SVG, Markdown and JSON out. Nothing here solves or rescores.
 
+pub(crate) mod attachments;
 mod baseline;
-pub(crate) mod certificates;
-mod columns;
+pub(crate) mod columns;
 pub(crate) mod csv;
 pub(crate) mod detail;
 pub(crate) mod disk;
@@ -25,7 +25,7 @@ mod number;
 pub(crate) mod record;
 mod results;
 pub(crate) mod saved;
-mod scene;
+pub(crate) mod scene;
 mod sentence;
 mod summary;
 mod svg;

@@ -37,6 +37,8 @@ pub struct Settings {
     pub certificate: bool,
     pub svg: bool,
     pub geojson: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub geopackage: bool,
     pub regret: bool,
     pub trace: bool,
 }
@@ -228,6 +230,12 @@ pub struct Row {
     /// Its path below the output folder.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub certificate: Option<String>,
+    /// The same for its GeoPackage, and its GeoTIFF if it has one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gis: Vec<String>,
+    /// Of each of `sites`, in the input's coordinate system. Empty if none has one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub positions: Vec<Option<[f64; 2]>>,
     /// Absent if the problem was never read.
     pub inputs: Option<Inputs>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -256,6 +264,11 @@ pub struct Row {
 }
 
 impl Row {
+    /// The files that a worker has written for it.
+    pub fn attachments(&self) -> impl Iterator<Item = &str> {
+        self.certificate.iter().chain(&self.gis).map(String::as_str)
+    }
+
     /// The row of a file about which nothing is known yet.
     pub fn unread(file: String, relative: String, engine: Engine) -> Self {
         Self { file, relative, engine, ..Self::default() }

@@ -93,6 +93,17 @@ impl<'a> Table<'a> {
         Self { columns: columns.into_iter().map(Into::into).collect(), rows: Box::new(rows) }
     }
 
+    pub fn without(self, dropped: &[&str]) -> Self {
+        let are_kept: Vec<bool> = self.columns.iter().map(|column| !dropped.contains(&&**column)).collect();
+        let columns = self.columns.into_iter().filter(|column| !dropped.contains(&&**column));
+        Self::new(
+            columns,
+            self.rows.map(move |row| {
+                row.into_iter().zip(&are_kept).filter(|cell| *cell.1).map(|cell| cell.0).collect()
+            }),
+        )
+    }
+
     /// The first `most` rows as people read them, less the columns that are empty in all of those.
     pub fn excerpt(mut self, most: usize) -> Excerpt {
         let rows: Vec<Vec<Cell>> = self.rows.by_ref().take(most).collect();

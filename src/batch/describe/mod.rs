@@ -67,6 +67,7 @@ pub fn answered(row: Row, problem: &Problem, outcome: &Outcome) -> Row {
         gap: outcome.gap().map(Number),
         message: problem.qualify(outcome.message.clone()),
         sites: outcome.site_ids.clone(),
+        positions: positions(problem, outcome),
         alternatives: outcome.alternatives.as_ref().map(|all| Ranking {
             ranked: all.ranked.iter().map(|one| (Number(one.value), ids(&one.sites))).collect(),
             optimal_count: all.optimal_count,
@@ -106,6 +107,14 @@ fn saved_tally(problem: &Problem, served: &model::Served, tally: &Tally) -> Serv
 /// The existing sites that ascending `chosen` lack.
 pub fn closed(problem: &Problem, chosen: &[u32]) -> impl Iterator<Item = u32> {
     problem.existing.iter().copied().filter(|site| chosen.binary_search(site).is_err())
+}
+
+fn positions(problem: &Problem, outcome: &Outcome) -> Vec<Option<[f64; 2]>> {
+    let (instance, sites) =
+        (&problem.instance, outcome.placement.iter().flat_map(|placement| &placement.sites));
+    let positions = sites.map(|&site| instance.site_position(site as usize));
+    let placing = positions.clone().any(|position| position.is_some()).then(|| input::Placing::of(instance));
+    placing.map(|placing| positions.map(|position| placing.place(position)).collect()).unwrap_or_default()
 }
 
 fn labels(problem: &Problem, outcome: &Outcome) -> Vec<(String, String)> {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::solved::{Solved, sample};
-use super::streets;
+use super::{image, streets};
 use crate::check::Effect;
 use crate::model::number::rank;
 use crate::model::{Metric, Part, Space};
@@ -109,7 +109,9 @@ pub fn draw(solved: &Solved) -> Option<MapDrawing> {
     let size = projection.size();
 
     let has_part = solved.problem.objective().serves_demand() || !instance.sources.is_empty();
-    let placed = (0..demand.len())
+    let image =
+        image::draw(solved, |point| projection.place(of_point(point).unwrap_or_default()), SIDE.into());
+    let placed = (0..if image.is_some() { 0 } else { demand.len() })
         .filter(|&point| (has_part || sites.len() > MOST_CANDIDATES) && of_point(point).is_some());
     let shown = shown(solved, placed);
     let heaviest = demand.people().values().iter().copied().fold(f64::MIN_POSITIVE, f64::max);
@@ -148,6 +150,7 @@ pub fn draw(solved: &Solved) -> Option<MapDrawing> {
         source_names,
         closed: solved.closed().filter_map(named_site).collect(),
         rivals: (0..rivals.len()).filter_map(rival).take(MOST_DEMAND).collect(),
+        image,
     })
 }
 

@@ -3,6 +3,7 @@
 mod bars;
 mod board;
 mod grid;
+mod image;
 mod map;
 mod solved;
 mod streets;

@@ -50,6 +50,8 @@ enum Heading {
 pub struct Scratch {
     lattice: lattice::Scratch,
     network: network::Scratch,
+    /// By box of a plane's demand points, the largest key that is of interest; empty if all are.
+    horizons: Vec<f64>,
 }
 
 /// The rows of one table as nodes of a lattice, a network or a matrix, and the way back.
@@ -216,6 +218,13 @@ impl Distances {
         }
     }
 
+    /// Working memory with which a search may pass over demand points that are beyond their own `limits`.
+    pub fn scratch_within(&self, limits: &[f64]) -> Scratch {
+        let horizons =
+            if let Geometry::Plane(plane) = &self.geometry { plane.horizons(limits) } else { Vec::new() };
+        Scratch { horizons, ..Scratch::default() }
+    }
+
     /// The demand points that have a path from `point`.
     pub fn points_around(&self, point: u32, scratch: &mut Scratch, found: &mut Vec<Near>) {
         self.scan((Table::Demand, point), Table::Demand, Heading::Forward, f64::INFINITY, scratch, found);
@@ -314,7 +323,7 @@ impl Distances {
                 found.iter_mut().for_each(|near| near.distance = self.rounding.apply(near.distance));
                 found.retain(|near| near.distance <= limit);
             }
-            Geometry::Plane(plane) => plane.scan((table, row), targets, limit, found),
+            Geometry::Plane(plane) => plane.scan((table, row), targets, (limit, &scratch.horizons), found),
             Geometry::Lookup(lookup) => lookup.scan((table, row), targets, heading, limit, found),
         }
     }

@@ -160,12 +160,26 @@ impl Plane {
         self.tables[table as usize].order.clone()
     }
 
-    pub fn scan(&self, (table, row): (Table, u32), targets: Table, limit: f64, found: &mut Vec<Near>) {
+    /// By box of the demand, a key that none of its points exceeds within its own limit.
+    pub fn horizons(&self, limits: &[f64]) -> Vec<f64> {
+        let boxes = self.tables[Table::Demand as usize].order.chunks(BOX_SIZE);
+        boxes
+            .map(|rows| self.largest_key(rows.iter().map(|&row| limits[row as usize]).fold(0.0, f64::max)))
+            .collect()
+    }
+
+    pub fn scan(
+        &self,
+        (table, row): (Table, u32),
+        targets: Table,
+        (limit, horizons): (f64, &[f64]),
+        found: &mut Vec<Near>,
+    ) {
         scan(
             self,
             self.tables[table as usize].coordinates[row as usize],
             &self.tables[targets as usize],
-            limit,
+            (limit, if targets == Table::Demand { horizons } else { &[] }),
             found,
         );
     }
@@ -199,7 +213,8 @@ impl Plane {
                 let mut degrees = [[0.0; BOX_SIZE]; 4];
                 for slot in 0..keys.len() {
                     let [[x1, y1], [x2, y2]] = ends(slot);
-                    (degrees[0][slot], degrees[1][slot], degrees[2][slot], degrees[3][slot]) = (x1, y1, x2, y2);
+                    (degrees[0][slot], degrees[1][slot], degrees[2][slot], degrees[3][slot]) =
+                        (x1, y1, x2, y2);
                 }
                 let ([x1, y1, x2, y2], mut halves, mut arcs) = (degrees, [0.0; BOX_SIZE], [0.0; BOX_SIZE]);
                 for slot in 0..BOX_SIZE {
@@ -228,15 +243,15 @@ impl Plane {
 }
 
 vectorised! {
-    fn scan(plane: &Plane, from: [f64; 2], cloud: &Cloud, limit: f64, found: &mut Vec<Near>) {
+    fn scan(plane: &Plane, from: [f64; 2], cloud: &Cloud, (limit, horizons): (f64, &[f64]), found: &mut Vec<Near>) {
         let (metric, origin, largest) = (plane.metric, position(plane.metric, from), plane.largest_key(limit));
         let mut kept = [Near::default(); BOX_SIZE];
         for (group, hull) in cloud.groups.iter().enumerate() {
             if hull.least_key(metric, origin) > largest {
                 continue;
             }
-            for (bundle, rows) in cloud.boxes_of(group) {
-                if bundle.hull.least_key(metric, origin) > largest {
+            for (number, (bundle, rows)) in (group * BOXES_IN_A_GROUP..).zip(cloud.boxes_of(group)) {
+                if bundle.hull.least_key(metric, origin) > horizons.get(number).map_or(largest, |&own| lesser(own, largest)) {
                     continue;
                 }
                 let mut distances = [0.0; BOX_SIZE];

@@ -92,9 +92,9 @@ pub fn instance<'a>(
     (!listed.incomplete).then_some((instance, listed))
 }
 
-/// That of the demand, if the tables differ.
+/// That of the sites, if the tables differ.
 fn system(listed: &Listed) -> Option<System> {
-    let mut tables = listed.demand_tables().chain(listed.tables());
+    let mut tables = listed.site_tables().chain(listed.tables());
     tables.find_map(|table| {
         Some(System { text: table.crs.as_ref()?.text.clone(), is_converted: table.is_converted })
     })

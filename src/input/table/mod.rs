@@ -19,7 +19,7 @@ mod totals;
 
 pub use columns::{has_word, header_key, name_degrees, wanted_headers};
 pub use condition::{Allows, Clause, Condition, Limit, Test};
-pub use crs::{Crs, Purpose, to_one_system};
+pub use crs::{Conversion, Crs, Purpose, to_one_system};
 pub use field::{
     CandidateFields, Content, DISTANCE, DemandFields, EdgeFields, Field, Kind, LineFields, NoFields,
     PairFields, PointFields, RivalFields, SiteFields,
@@ -100,7 +100,11 @@ impl Table {
 
     /// The same, with the frame that it was read from, if any key will look there.
     pub fn keeping(self, context: &Context, frame: impl FnOnce() -> Frame) -> Self {
-        Self { frame: (!context.named_columns.is_empty()).then(frame), ..self }
+        let is_raster = self.numbering.as_ref().is_some_and(|numbering| numbering.raster.is_some());
+        Self {
+            frame: (!context.named_columns.is_empty() || (context.keeps_columns && !is_raster)).then(frame),
+            ..self
+        }
     }
 
     /// The file's header for `field`, if a file's column gives it.

@@ -10,7 +10,7 @@ use crate::input::description::{Key, Text};
 use crate::input::error::quote;
 use crate::input::ids::normalise;
 use crate::input::number::{Decimal, Range};
-use crate::model::Grouping;
+use crate::model::{Attribute, Grouping};
 
 type Source<'a> = (&'a Table, &'a Frame);
 
@@ -148,6 +148,43 @@ impl<'a> OtherColumns<'a> {
         Some(self.addresses(&sources).map(|at| at.map_or(BLANK, &mut number)).collect())
     }
 
+    /// Every column, but for the shapes and for what reports give under the same name.
+    pub fn attributes(&self) -> Vec<Attribute> {
+        let sources: Vec<Source> = self.tables.first().into_iter().chain(&self.added).copied().collect();
+        let (addresses, mut attributes): (Vec<Address>, Vec<Attribute>) =
+            (self.addresses(&sources).take_while(|_| !sources.is_empty()).collect(), Vec::new());
+        for (table, frame) in &sources {
+            for (at, Column { name, .. }) in frame.columns.iter().enumerate() {
+                let is_reported = |field: &str| {
+                    name.eq_ignore_ascii_case(field) && table.header(field).unwrap_or(field) == name
+                };
+                let is_known = ["id", "label", "capacity"].into_iter().any(is_reported)
+                    || (is_reported("weight") && table.column("people").is_none() && self.name == "demand");
+                if name.is_empty()
+                    || frame.wkt_column == Some(at)
+                    || is_known
+                    || attributes.iter().any(|known| known.name == *name)
+                {
+                    continue;
+                }
+                let cells = |(_, frame): &Source<'a>| {
+                    let column = frame.columns.iter().find(|column| column.name == *name)?;
+                    Some((decimal(frame, column) == Decimal::Comma, column.cells().collect::<Vec<_>>()))
+                };
+                let cells: Vec<_> = sources.iter().map(cells).collect();
+                let text = |&address: &Address| {
+                    let (has_commas, cells) = cells[address?.0].as_ref()?;
+                    Some((cells[address?.1].text(), *has_commas))
+                };
+                attributes.push(Attribute::new(
+                    name,
+                    addresses.iter().map(|address| text(address).unwrap_or_default()),
+                ));
+            }
+        }
+        attributes
+    }
+
     /// Whether the column `name` is the one that gives `field`.
     pub fn is_field(&self, name: &str, field: &str) -> bool {
         self.tables.iter().any(|(table, frame)| {
@@ -166,17 +203,21 @@ impl<'a> OtherColumns<'a> {
     }
 }
 
+fn decimal(frame: &Frame, column: &Column) -> Decimal {
+    match frame.notation {
+        Notation::Stated(decimal) => decimal,
+        _ => column.decimal_shown().unwrap_or(Decimal::Point),
+    }
+}
+
 /// Groups rows by their cells in `columns`. Cells that `where` takes for one value are one group, spelt as the first.
 pub fn grouping(
     context: &mut Context,
     columns: &[(&Frame, &Column)],
     rows: impl Iterator<Item = Address>,
 ) -> Grouping {
-    let decimal = |(frame, column): &(&Frame, &Column)| match frame.notation {
-        Notation::Stated(decimal) => decimal,
-        _ => column.decimal_shown().unwrap_or(Decimal::Point),
-    };
-    let cells: Vec<(_, Vec<_>)> = columns.iter().map(|one| (decimal(one), one.1.cells().collect())).collect();
+    let cells: Vec<(_, Vec<_>)> =
+        columns.iter().map(|one| (decimal(one.0, one.1), one.1.cells().collect())).collect();
     let (mut names, mut numbers, mut merged) = (Vec::<String>::new(), HashMap::new(), None);
     let mut group = |(source, row): (usize, usize)| {
         let text = cells[source].1[row].text();

@@ -5,6 +5,7 @@ mod conditions;
 mod documents;
 mod doubts;
 mod examples;
+mod existing;
 mod exports;
 #[cfg(feature = "gis")]
 mod fixtures;
@@ -17,6 +18,9 @@ mod mutation;
 #[cfg(feature = "gis")]
 mod networks;
 mod planning;
+mod polygons;
+#[cfg(feature = "gis")]
+mod rasters;
 mod routers;
 mod saved_files;
 mod spaces;

@@ -13,7 +13,7 @@ pub fn degrees([east, north]: [f64; 2]) -> [f64; 2] {
 pub const CORNERS: [[f64; 2]; 4] = [[0.0, 0.0], [400.0, 0.0], [400.0, 300.0], [0.0, 300.0]];
 
 /// A block whose south side runs east with these tags, and whose other 1000 m are a plain primary road.
-fn block(tags: &str) -> String {
+pub fn block(tags: &str) -> String {
     let node = |(id, [x, y]): (usize, [f64; 2])| format!("<node id='{id}' lon='{x}' lat='{y}'/>");
     let nodes: String = CORNERS.map(degrees).into_iter().enumerate().map(node).collect();
     let tag = |(key, value): (&str, &str)| format!("<tag k='{key}' v='{}'/>", value.replace('+', " "));

@@ -1,10 +1,11 @@
 //! A map: streets on the ground, and marks for demand and sites.
 
 use std::collections::{HashMap, HashSet};
+use std::fmt::Write;
 
 use super::style::{self, Style, colour::SHADES};
 use super::{Labels, Mark, Picture, Ramp, Spot};
-use crate::report::drawing::{self, Divided, Fate, MapDrawing, PointFacts};
+use crate::report::drawing::{self, Divided, Fate, Image, MapDrawing, PointFacts};
 use crate::report::record::Row;
 use crate::report::text::{figure, round_step};
 
@@ -33,9 +34,14 @@ pub fn picture(mut map: MapDrawing, row: &Row) -> Picture {
             .then_some(["© OpenStreetMap contributors", "https://www.openstreetmap.org/copyright"]),
         ..Picture::default()
     };
+    map.image.iter().for_each(|image| add_image(&mut picture, image, row));
     // Among streets, a solid line would be taken for the route.
     let trip = Style { dashes: if map.streets.is_empty() { "" } else { "2 3" }, ..style::TRIP };
-    let streets = if map.streets.len() > DENSE_BYTES { style::DENSE_STREET } else { style::STREET };
+    let streets = if map.streets.len() > DENSE_BYTES || map.image.is_some() {
+        style::DENSE_STREET
+    } else {
+        style::STREET
+    };
     picture.add_path(streets, std::mem::take(&mut map.streets));
     picture.add_lines(style::EDGE, map.edges.iter().map(|ends| ends.map(spot)));
     if points.iter().filter(|mark| !mark.sites.is_empty()).count() <= MOST_TRIPS {
@@ -74,6 +80,49 @@ pub fn picture(mut map: MapDrawing, row: &Row) -> Picture {
     Picture { points: PointFacts { names: Vec::new(), ..map.points }, ..picture }
 }
 
+/// A round distance, so many of which as there are shades come to `reach`.
+pub fn band_of_distance(reach: f64) -> f64 {
+    let least = reach / SHADES.len() as f64;
+    let round = round_step(least);
+    [0.5, 0.6, 0.8].map(|share| share * round).into_iter().find(|&step| step >= least).unwrap_or(round)
+}
+
+/// `goes_on` says that the last shade may have longer trips too.
+fn ramp(row: &Row, step: f64, goes_on: bool) -> Ramp {
+    let beyond = |at: usize| if at + 1 == SHADES.len() && goes_on { "+" } else { "" };
+    let colour = |(at, shade)| (shade, figure(at as f64 * step, 3) + beyond(at));
+    let title = format!("{} from site", row.unit.as_deref().unwrap_or("distance"));
+    Ramp { title, colours: (0..).zip(SHADES).map(colour).collect(), exact: false }
+}
+
+/// A path for each colour of the image, made of its runs of pixels.
+fn add_image(picture: &mut Picture, Image { corner, pixel, band, cells }: &Image, row: &Row) {
+    let (side, shades) = (i64::from(*pixel), (b'0'..).zip(SHADES.map(Style::block)));
+    for (symbol, style) in shades.chain(style::PIXELS) {
+        let (mut path, mut pen) = (String::new(), [0, 0]);
+        for (y, line) in (0..).zip(cells) {
+            let mut x = 0;
+            for run in line.as_bytes().chunk_by(u8::eq) {
+                let (at, width) =
+                    ([i64::from(corner[0]) + x, i64::from(corner[1]) + y * side], run.len() as i64 * side);
+                if run[0] == symbol {
+                    _ = write!(path, "m{} {}h{width}v{side}h-{width}z", at[0] - pen[0], at[1] - pen[1]);
+                    pen = at;
+                }
+                x += width;
+            }
+        }
+        if symbol.is_ascii_digit() && !path.is_empty() {
+            picture.ramp = Some(ramp(row, *band, true));
+        }
+        picture.add_path(style, path);
+    }
+    picture.notes.push(format!(
+        "Each pixel shows what holds for most of its {}.",
+        row.terms.noun.as_deref().unwrap_or("weight")
+    ));
+}
+
 /// A mark for each point, whose area is in proportion to its weight.
 fn demand(map: &MapDrawing) -> Vec<Mark> {
     let facts = &map.points;
@@ -109,16 +158,10 @@ fn add_demand(picture: &mut Picture, map: &MapDrawing, row: &Row, points: Vec<Ma
         points.iter().zip(&trips).filter_map(|(mark, trip)| trip.filter(|_| mark.share > 0.0)).collect();
     made.sort_unstable_by(f64::total_cmp);
     // A few far points would leave all the others one colour.
-    let least = made.get(made.len() * 98 / 100).map_or(0.0, |reach| reach / SHADES.len() as f64);
-    let round = round_step(least);
-    let step =
-        [0.5, 0.6, 0.8].map(|share| share * round).into_iter().find(|&step| step >= least).unwrap_or(round);
+    let step = band_of_distance(made.get(made.len() * 98 / 100).copied().unwrap_or(0.0));
     let band = |trip: f64| ((trip / step).ceil() as usize).saturating_sub(1);
     if let Some(farthest) = trips.iter().flatten().copied().reduce(f64::max) {
-        let beyond = |at: usize| if at + 1 == SHADES.len() && band(farthest) > at { "+" } else { "" };
-        let colour = |(at, shade)| (shade, figure(at as f64 * step, 3) + beyond(at));
-        let title = format!("{} from site", row.unit.as_deref().unwrap_or("distance"));
-        picture.ramp = Some(Ramp { title, colours: (0..).zip(SHADES).map(colour).collect(), exact: false });
+        picture.ramp = Some(ramp(row, step, band(farthest) >= SHADES.len()));
     }
 
     let is_nearer = |&point: &usize| {

@@ -10,6 +10,7 @@ use serde::{Serialize, Serializer};
 use super::drawing::{self, BarChart, Drawing, PointFacts, Square};
 use super::record::Row;
 use super::text::figure;
+pub use map::band_of_distance;
 use style::Style;
 
 /// In the picture's own units, from its top left corner.

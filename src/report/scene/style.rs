@@ -100,6 +100,14 @@ pub const PROTECTED: Style = Style::of(Shape::Disc, "#f0e442", GREY, 0.8).means(
 pub const LEFT_OUT: Style = Style::of(Shape::CrossedDisc, VERMILION, WHITE, 0.9).means("left out");
 pub const NEWLY_REACHED: Style = Style::of(Shape::Halo, GOLD, "none", 0.0).means("newly reached");
 
+/// The pixels of an image that take no shade of distance.
+pub const PIXELS: [(u8, Style); 4] = [
+    (cell::OPEN, Style::block("#aab4bf").means("demand")),
+    (cell::PLACED, Style::block("#009e73").means("newly reached")),
+    (cell::FEW_LEFT_OUT, Style::block("#f9dcc4").means("left out, sparser than average")),
+    (cell::LEFT_OUT, Style::block(VERMILION).means("left out, denser than average")),
+];
+
 pub const STREET: Style = Style::line("#d3d9df", 3.0, "").means("street");
 pub const DENSE_STREET: Style = Style::line("#aeb7c1", 0.6, "").means("street");
 pub const EDGE: Style = Style::line("#cfd5db", 2.5, "").means("edge");

@@ -9,7 +9,7 @@ use crate::report::text::{abridged, figure, round_step};
 const SHRINK: f64 = 0.75;
 const LARGEST_CELL: f64 = 48.0;
 /// More would hide the map.
-const MOST_LABELS: usize = 40;
+const MOST_LABELS: usize = 25;
 const MOST_LETTERS: usize = 20;
 
 pub fn draw(canvas: &mut Canvas, scene: &Scene) {
@@ -83,12 +83,13 @@ fn draw_picture(canvas: &mut Canvas, picture: &Picture) {
         canvas.path(*style, &outlines.collect::<String>(), 1.0);
     }
     let labelled = || picture.layers.iter().rev().filter(|layer| layer.labels != Labels::Never);
-    let are_few = labelled().map(|layer| layer.marks.len()).sum::<usize>() <= 25;
+    let are_few = labelled().map(|layer| layer.marks.len()).sum::<usize>() <= MOST_LABELS;
     let marks =
         labelled().filter(|layer| are_few || layer.labels == Labels::Always).flat_map(|layer| &layer.marks);
     // On a grid the numbers of the rows and columns say the same, and hide no cell.
-    let marks = marks.filter(|_| picture.grid.is_none()).take(MOST_LABELS);
-    label(canvas, &marks.map(|mark| (&*mark.name, at(mark.spot))).collect::<Vec<_>>());
+    let marks: Vec<_> =
+        marks.filter(|_| picture.grid.is_none()).map(|mark| (&*mark.name, at(mark.spot))).collect();
+    label(canvas, if marks.len() <= MOST_LABELS { &marks } else { &[] });
     picture.ramp.iter().for_each(|ramp| draw_ramp(canvas, ramp));
     picture.credit.iter().for_each(|credit| canvas.note(credit.join(", ")));
     picture.notes.iter().for_each(|note| canvas.note(note));

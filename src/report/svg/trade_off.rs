@@ -23,7 +23,8 @@ fn value(row: &Row) -> Option<f64> {
 /// The weight of all demand, where the value is a part of it and every setting has the same.
 fn total(steps: &[(&SweepStep, &Row)]) -> Option<f64> {
     let rows = steps.iter().map(|(_, row)| row).filter(|row| row.objective.is_some_and(Objective::maximises));
-    let mut totals = rows.filter(|row| !row.terms.counts_people).filter_map(|row| Some(row.served?.total_weight.0));
+    let mut totals =
+        rows.filter(|row| !row.terms.counts_people).filter_map(|row| Some(row.served?.total_weight.0));
     totals.next().filter(|&first| totals.all(|other| other == first))
 }
 

@@ -256,3 +256,40 @@ fn when_points_share_an_address() {
         }
     }
 }
+
+/// Points with two or three sites each make odd cycles, so the relaxation is fractional and odd-set cuts apply.
+#[test]
+fn on_covers_that_need_cuts() {
+    let mut branched = 0;
+    for seed in seeds(40) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let pairs = (0..60).flat_map(|point| {
+            random
+                .choose_multiple(0..14, 2 + point % 2)
+                .into_iter()
+                .map(move |site| format!("[s{site}, p{point}, 1]"))
+        });
+        let pairs = pairs.collect::<Vec<_>>().join(", ");
+        let weights = (0..60).map(|point| {
+            format!(
+                "{{id: p{point}, weight: {}}}",
+                f64::from(random.u8(10..30)) / [1.0, 7.0][seed as usize % 2]
+            )
+        });
+        let rule = ["", "constraints: [{sum: {s0: 2, s1: 3, s2: 2}, at_most: 4}],", "existing: [s0],"]
+            [seed as usize % 3];
+        let (demand, place) = (weights.collect::<Vec<_>>().join(", "), 4 + seed % 4);
+        let yaml = format!(
+            "{{objective: max-cover, place: {place}, radius: 1, {rule} matrix: {{pairs: [{pairs}]}}, demand: [{demand}]}}"
+        );
+        let problem = Problem::from_yaml(&yaml).unwrap();
+        let known = solve_with(Engine::Brute, &problem);
+        for &(name, tuning, threads) in &VARIANTS {
+            let found =
+                solve(&problem, &Options { tuning, threads, ..Options::default().engine(Engine::Search) });
+            assert_same_answer(&found, &known, &format!("{seed} {name}"));
+            branched += usize::from(found.effort.nodes > Some(1));
+        }
+    }
+    assert!(branched > 0, "no problem needed a tree");
+}

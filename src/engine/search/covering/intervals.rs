@@ -19,6 +19,14 @@ impl Intervals {
         Self(sites.iter().map(|&site| self.0[site as usize].iter().copied()).collect())
     }
 
+    /// The same with nothing for the ascending `sites`.
+    pub fn without(&self, sites: &[u32]) -> Self {
+        let kept = (0..)
+            .zip(self.0.iter())
+            .map(|(site, own)| if sites.binary_search(&site).is_ok() { &[] } else { own });
+        Self(kept.map(|own| own.iter().copied()).collect())
+    }
+
     pub fn len(&self) -> usize {
         self.0.len()
     }
@@ -70,7 +78,8 @@ impl Intervals {
 
     /// By point, its sites.
     pub fn transposed(&self, point_count: usize) -> Lists<u32> {
-        let pairs = (0..self.len() as u32).flat_map(|site| self.points(site).map(move |point| (point as u32, site)));
+        let pairs =
+            (0..self.len() as u32).flat_map(|site| self.points(site).map(move |point| (point as u32, site)));
         Lists::grouped(point_count, pairs)
     }
 
@@ -101,7 +110,8 @@ impl Intervals {
             }
         }
         // By old point, how many new ones come before it.
-        let (mut numbers, mut before, mut sums) = (successors, Vec::with_capacity(point_count + 1), Vec::new());
+        let (mut numbers, mut before, mut sums) =
+            (successors, Vec::with_capacity(point_count + 1), Vec::new());
         for (class, weight) in classes.into_iter().zip(weights) {
             before.push(sums.len() as u32);
             if numbers[class as usize] == NONE {
@@ -112,9 +122,12 @@ impl Intervals {
         }
         before.push(sums.len() as u32);
         let renumbered = |own: &[(u32, u32)]| {
-            let mut runs: Vec<_> = own.iter().map(|&(first, end)| (before[first as usize], before[end as usize])).collect();
+            let mut runs: Vec<_> =
+                own.iter().map(|&(first, end)| (before[first as usize], before[end as usize])).collect();
             runs.retain(|run| run.0 < run.1);
-            runs.chunk_by(|a, b| a.1 == b.0).map(|joined| (joined[0].0, joined[joined.len() - 1].1)).collect::<Vec<_>>()
+            runs.chunk_by(|a, b| a.1 == b.0)
+                .map(|joined| (joined[0].0, joined[joined.len() - 1].1))
+                .collect::<Vec<_>>()
         };
         self.0 = self.0.iter().map(renumbered).collect();
         Ok(sums)

@@ -40,8 +40,12 @@ pub fn offer(
 
 /// Offers ascending `sites` if they keep the rules, and the incumbent with what is better of them.
 pub fn offer_crossed(covering: &Covering, rules: &Rules, sites: Vec<u32>, incumbent: &Incumbent) {
-    let may_cross = covering.unserved == Unserved::Free && covering.times == 1 && sites.len() >= crossover::LEAST_SITES;
-    let child = incumbent.sites().filter(|_| may_cross).and_then(|before| crossover::cross(covering, &before, &sites, true));
+    let may_cross =
+        covering.unserved == Unserved::Free && covering.times == 1 && sites.len() >= crossover::LEAST_SITES;
+    let child = incumbent
+        .sites()
+        .filter(|_| may_cross)
+        .and_then(|before| crossover::cross(covering, &before, &sites, true));
     for sites in [Some(sites), child].into_iter().flatten().filter(|sites| rules.allow(sites)) {
         incumbent.offer_sites(covering.cost(&sites, &mut Vec::new()), &sites);
     }

@@ -14,7 +14,7 @@ mod tightened;
 
 use super::bisect::Effort;
 use super::bits::{BitMatrix, Bits};
-use super::domain::Domain;
+use super::domain::{Domain, State};
 use super::set_cover::{self, Matrix};
 use super::{branch_and_cut, dominance, lagrange};
 use crate::engine::{Halt, Incumbent, Limits, Run};
@@ -114,11 +114,24 @@ pub fn any_placement(
 
 /// The Lagrangian tree, and branch and cut if that stalls.
 fn search(covering: &Covering, rules: &Rules, incumbent: &Incumbent, limits: Limits) -> Run {
-    let (points, are_few_rows) = (covering.weights.len(), rules.spacing.is_none() && rules.standards.is_empty());
-    let is_large = points > limits.tuning.points_for_odd_sets && covering.intervals.entry_count() <= MOST_LISTED;
+    let (points, are_few_rows) =
+        (covering.weights.len(), rules.spacing.is_none() && rules.standards.is_empty());
+    let is_large =
+        points > limits.tuning.points_for_odd_sets && covering.intervals.entry_count() <= MOST_LISTED;
     if covering.unserved == Unserved::Free && covering.times == 1 && is_large && are_few_rows {
         let sites_of = covering.intervals.transposed(points);
-        return lagrange::solve(Tightened::new(covering, &sites_of, rules, incumbent, limits), rules, incumbent, limits);
+        let relaxation = Tightened::new(covering, &sites_of, rules, incumbent, limits);
+        // Fewer sites tell fewer points apart, which makes steps cheaper and cuts stronger.
+        return lagrange::solve_or_hand_over(relaxation, rules, incumbent, limits, |root, _| {
+            let is_excluded = |site: &u32| root.domain.state(*site) == State::Excluded;
+            let rules = &Rules {
+                forbidden: (0..rules.site_count as u32).filter(is_excluded).collect(),
+                ..rules.clone()
+            };
+            let mut intervals = covering.intervals.without(&rules.forbidden);
+            let weights = intervals.merge_alike(&covering.weights, || incumbent.poll())?;
+            search(&Covering { intervals, weights, ..*covering }, rules, incumbent, limits)
+        });
     }
     let relaxation = CoverRelaxation::new(covering, rules);
     lagrange::solve_or_hand_over(relaxation, rules, incumbent, limits, |root, reached| {

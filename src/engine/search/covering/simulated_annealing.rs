@@ -8,7 +8,7 @@ use crate::form::{Lists, Rules};
 use crate::model::number::rank;
 
 /// The first temperature and the last, as shares of what the weakest sites of a placement cover alone.
-const TEMPERATURES: [f64; 2] = [0.1, 0.008];
+const TEMPERATURES: [f64; 2] = [0.08, 0.008];
 /// A site may move to one of this many that overlap it most, or of this many others, drawn at random.
 const NEIGHBOURS: usize = 6;
 const STRANGERS: usize = 40;
@@ -51,13 +51,24 @@ impl Landscape {
     }
 
     /// Where `start`, which is among the candidates, ends after about `work` steps of the innermost loop. Ascending.
-    pub fn anneal(&self, start: &[u32], rules: &Rules, (work, seed): (usize, u64), incumbent: &Incumbent) -> Run<Vec<u32>> {
+    pub fn anneal(
+        &self,
+        start: &[u32],
+        rules: &Rules,
+        (work, seed): (usize, u64),
+        incumbent: &Incumbent,
+    ) -> Run<Vec<u32>> {
         let weight_of = |points: &[u32]| points.iter().map(|&point| self.weights[point as usize]).sum();
         let (gains, counts) = (self.points_of.iter().map(weight_of).collect(), vec![0; self.weights.len()]);
-        let mut state = State { landscape: self, gains, counts, is_open: vec![false; self.candidates.len()], work: 0 };
+        let mut state =
+            State { landscape: self, gains, counts, is_open: vec![false; self.candidates.len()], work: 0 };
         let position = |site: &u32| self.candidates.binary_search(site).ok();
         start.iter().filter_map(position).for_each(|site| state.change::<true>(site));
-        let mut movable: Vec<usize> = start.iter().filter(|site| rules.required.binary_search(site).is_err()).filter_map(position).collect();
+        let mut movable: Vec<usize> = start
+            .iter()
+            .filter(|site| rules.required.binary_search(site).is_err())
+            .filter_map(position)
+            .collect();
         let loss = |&site: &usize| {
             let alone = self.points_of[site].iter().filter(|&&point| state.counts[point as usize] == 1);
             alone.map(|&point| self.weights[point as usize]).sum::<f64>()
@@ -69,7 +80,8 @@ impl Landscape {
             if turn.is_multiple_of(256) {
                 incumbent.poll()?;
                 let done = state.work as f64 / work as f64;
-                temperature = losses[losses.len() / 20] * (TEMPERATURES[0] + done * (TEMPERATURES[1] - TEMPERATURES[0]));
+                temperature = losses[losses.len() / 20]
+                    * (TEMPERATURES[0] + done * (TEMPERATURES[1] - TEMPERATURES[0]));
                 if done >= 1.0 {
                     break;
                 }
@@ -78,11 +90,18 @@ impl Landscape {
             let leaving = movable[slot];
             state.change::<false>(leaving);
             // The best gain after Gumbel's noise is a draw from the Boltzmann distribution.
-            let noisy = |gain: f64, random: &mut fastrand::Rng| gain - temperature * f64::from((-(1.0 - random.f32()).ln()).max(1e-9).ln());
-            let (mut best, near) = ((noisy(state.gains[leaving], &mut random), leaving), &self.neighbours[leaving]);
+            let noisy = |gain: f64, random: &mut fastrand::Rng| {
+                gain - temperature * f64::from((-(1.0 - random.f32()).ln()).max(1e-9).ln())
+            };
+            let (mut best, near) =
+                ((noisy(state.gains[leaving], &mut random), leaving), &self.neighbours[leaving]);
             for at in 0..near.len() + STRANGERS {
-                let site = near.get(at).map_or_else(|| random.usize(..self.candidates.len()), |&site| site as usize);
-                if state.gains[site] + HOPELESS * temperature > best.0 && !state.is_open[site] && site != leaving {
+                let site =
+                    near.get(at).map_or_else(|| random.usize(..self.candidates.len()), |&site| site as usize);
+                if state.gains[site] + HOPELESS * temperature > best.0
+                    && !state.is_open[site]
+                    && site != leaving
+                {
                     let gain = noisy(state.gains[site], &mut random);
                     best = if gain > best.0 { (gain, site) } else { best };
                 }

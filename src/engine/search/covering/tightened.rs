@@ -20,14 +20,16 @@ use crate::form::vector::{greater, lesser, prefix_sums, vectorised};
 use crate::form::{Lists, Rules};
 
 /// There is a slot for each this many points.
-const POINTS_PER_SLOT: usize = 4;
+const POINTS_PER_SLOT: usize = 2;
 /// Cuts are sought while this many rounds of them close this share of the gap.
 const ROUNDS_WATCHED: usize = 12;
-const LEAST_PROGRESS: f64 = 0.02;
+const LEAST_PROGRESS: f64 = 0.005;
+/// Once the root has only this share of the sites left, the search starts again on those.
+const SHRUNK: f64 = 0.6;
 /// Simulated annealing runs at every offer whose number is a power of two, from this one on. Its work for each offer and
 /// point makes it about as long as the steps since it last ran.
 const FIRST_ANNEALED_OFFER: usize = 4;
-const WORK: usize = 150;
+const WORK: usize = 250;
 
 #[derive(Clone)]
 pub struct Tightened<'a> {
@@ -63,9 +65,16 @@ pub struct Tightened<'a> {
 
 impl<'a> Tightened<'a> {
     /// `sites_of` lists the sites of each point.
-    pub fn new(covering: &'a Covering<'a>, sites_of: &'a Lists<u32>, rules: &'a Rules, incumbent: &'a Incumbent, limits: Limits) -> Self {
+    pub fn new(
+        covering: &'a Covering<'a>,
+        sites_of: &'a Lists<u32>,
+        rules: &'a Rules,
+        incumbent: &'a Incumbent,
+        limits: Limits,
+    ) -> Self {
         let points = covering.weights.len();
-        let (by_point, by_multiplier) = (vec![0.0; points], vec![0.0; points + points.div_ceil(POINTS_PER_SLOT)]);
+        let (by_point, by_multiplier) =
+            (vec![0.0; points], vec![0.0; points + points.div_ceil(POINTS_PER_SLOT)]);
         Self {
             plain: CoverRelaxation::new(covering, rules),
             covering,
@@ -101,13 +110,19 @@ impl<'a> Tightened<'a> {
         constant
     }
 
+    fn has_shrunk(&self, root: &Domain) -> bool {
+        (root.open().count() as f64) < SHRUNK * (self.rules.site_count - self.rules.forbidden.len()) as f64
+    }
+
     /// What the cuts pay a site.
     #[inline]
     fn paid(&self, site: u32, of_cuts: &[f64]) -> f64 {
         let term = |&(slot, factor): &(u32, f32)| of_cuts[slot as usize] * f64::from(factor);
         // Four sums, so that one addition need not wait for the last.
         let (blocks, rest) = self.slots_of[site as usize].as_chunks::<4>();
-        let lanes = blocks.iter().fold([0.0; 4], |lanes, block| std::array::from_fn(|lane| lanes[lane] + term(&block[lane])));
+        let lanes = blocks
+            .iter()
+            .fold([0.0; 4], |lanes, block| std::array::from_fn(|lane| lanes[lane] + term(&block[lane])));
         lanes.iter().sum::<f64>() + rest.iter().map(term).sum::<f64>()
     }
 
@@ -117,7 +132,9 @@ impl<'a> Tightened<'a> {
         self.counted.clear();
         self.counted.resize(self.cuts.len(), 0.0);
         for (&site, share) in sites.iter().zip(shares).filter(|(_, share)| **share != 0.0) {
-            self.slots_of[site as usize].iter().for_each(|&(slot, factor)| self.counted[slot as usize] += share * f64::from(factor));
+            self.slots_of[site as usize]
+                .iter()
+                .for_each(|&(slot, factor)| self.counted[slot as usize] += share * f64::from(factor));
         }
     }
 }
@@ -127,7 +144,9 @@ impl Relaxation for Tightened<'_> {
 
     fn initial_multipliers(&self) -> (Vec<f64>, Vec<f64>) {
         let (mut multipliers, mut scales) = self.plain.initial_multipliers();
-        [&mut multipliers, &mut scales].into_iter().for_each(|list| list.resize(self.upper_bounds.len(), 0.0));
+        [&mut multipliers, &mut scales]
+            .into_iter()
+            .for_each(|list| list.resize(self.upper_bounds.len(), 0.0));
         (multipliers, scales)
     }
 
@@ -137,6 +156,11 @@ impl Relaxation for Tightened<'_> {
 
     fn greatest_cost(&self) -> f64 {
         self.plain.greatest_cost()
+    }
+
+    /// A search on fewer points takes over at once, in place of a program.
+    fn program_entries(&self, root: &Domain, _: &[f64]) -> Option<usize> {
+        self.has_shrunk(root).then_some(0)
     }
 
     fn saddle(&mut self) -> Option<&mut dyn Saddle> {
@@ -158,8 +182,12 @@ impl Relaxation for Tightened<'_> {
     fn reduced_costs(&mut self, multipliers: &[f64], sites: &[u32], reduced: &mut [f64]) -> f64 {
         let (of_points, of_cuts) = multipliers.split_at(self.covered.len());
         debug_assert!(of_cuts.iter().all(|&value| value >= 0.0), "weak duality needs their sign");
-        let (plain, of_cuts) = (self.plain.reduced_costs(of_points, sites, reduced), self.charge_points(of_cuts));
-        sites.iter().zip(reduced).for_each(|(&site, reduced)| *reduced -= self.paid(site, &multipliers[of_points.len()..]));
+        let (plain, of_cuts) =
+            (self.plain.reduced_costs(of_points, sites, reduced), self.charge_points(of_cuts));
+        sites
+            .iter()
+            .zip(reduced)
+            .for_each(|(&site, reduced)| *reduced -= self.paid(site, &multipliers[of_points.len()..]));
         // The plain constant takes each point for covered, but one that is charged more than its weight is not.
         let charged = of_points.iter().zip(&self.charges).zip(&self.upper_bounds);
         let excess: f64 = charged.map(|((own, cuts), weight)| (own + cuts - weight).max(0.0)).sum();
@@ -173,11 +201,14 @@ impl Relaxation for Tightened<'_> {
     fn offer(&mut self, multipliers: &[f64], sites: &[u32], spares: &[u32], incumbent: &Incumbent) -> Run {
         self.plain.offer(&multipliers[..self.covered.len()], sites, spares, incumbent)?;
         self.offers += usize::from(!spares.is_empty());
-        let is_due = !spares.is_empty() && self.offers >= FIRST_ANNEALED_OFFER && self.offers.is_power_of_two();
+        let is_due =
+            !spares.is_empty() && self.offers >= FIRST_ANNEALED_OFFER && self.offers.is_power_of_two();
         let Some(best) = incumbent.sites().filter(|_| is_due) else { return Ok(()) };
         let landscape = Landscape::new(self.covering, [&best, sites, spares].concat(), incumbent)?;
         let (work, seed) = (WORK * self.offers * self.covered.len(), self.random.u64(..));
-        for sites in threads::each(self.threads, |thread| landscape.anneal(&best, self.rules, (work, seed ^ thread as u64), incumbent)) {
+        for sites in threads::each(self.threads, |thread| {
+            landscape.anneal(&best, self.rules, (work, seed ^ thread as u64), incumbent)
+        }) {
             let sites = sites?;
             local::offer_crossed(self.covering, self.rules, sites.clone(), incumbent);
             self.plain.offer(&[], &sites, spares, incumbent)?;
@@ -185,20 +216,29 @@ impl Relaxation for Tightened<'_> {
         Ok(())
     }
 
-    fn widen(&mut self, multipliers: &[f64], values: &[f64], root: Option<&Domain>) -> Run<bool> {
-        if root.is_none() {
-            // The other threads have nodes of their own now.
-            self.threads = 1;
+    fn widen(
+        &mut self,
+        multipliers: &[f64],
+        (values, bound): (&[f64], f64),
+        root: Option<&Domain>,
+    ) -> Run<bool> {
+        // Below the root, the other threads have nodes of their own.
+        self.threads = if root.is_some() { self.threads } else { 1 };
+        if root.is_none_or(|root| self.has_shrunk(root)) {
             return Ok(false);
         }
-        let (bound, points) = (self.incumbent.bound(), self.covered.len());
+        let points = self.covered.len();
         self.bounds.push(bound);
         let earlier = self.bounds.iter().rev().nth(ROUNDS_WATCHED);
-        if earlier.is_some_and(|earlier| bound - earlier < LEAST_PROGRESS * (self.incumbent.cutoff() - bound)) {
+        if earlier.is_some_and(|earlier| bound - earlier < LEAST_PROGRESS * (self.incumbent.cutoff() - bound))
+        {
             return Ok(false);
         }
         let cuts = Arc::make_mut(&mut self.cuts);
-        let is_idle = |slot: &usize| self.last_of_cuts.get(*slot).is_none_or(|&price| price == 0.0) && multipliers[points + slot] == 0.0;
+        let is_idle = |slot: &usize| {
+            self.last_of_cuts.get(*slot).is_none_or(|&price| price == 0.0)
+                && multipliers[points + slot] == 0.0
+        };
         let idle: Vec<usize> = (0..multipliers.len() - points).filter(is_idle).collect();
         idle.iter().for_each(|&slot| cuts.get_mut(slot).into_iter().for_each(|cut| *cut = Cut::default()));
         let known = cuts.iter().map(|cut| &cut.points[..]).collect();
@@ -209,7 +249,9 @@ impl Relaxation for Tightened<'_> {
             cuts.resize_with(cuts.len().max(slot + 1), Cut::default);
             cuts[slot] = cut;
         }
-        let terms = (0..).zip(&*cuts).flat_map(|(slot, cut)| cut.terms.iter().map(move |&(site, factor)| (site, (slot, factor))));
+        let terms = (0..)
+            .zip(&*cuts)
+            .flat_map(|(slot, cut)| cut.terms.iter().map(move |&(site, factor)| (site, (slot, factor))));
         self.slots_of = Arc::new(Lists::grouped(values.len(), terms));
         Ok(has_found)
     }
@@ -221,7 +263,12 @@ impl Saddle for Tightened<'_> {
         // A cut's typical multiplier is its part of the weight of its lightest point.
         self.charges.fill(1.0);
         self.cuts.iter().flat_map(|cut| &cut.points).for_each(|&point| self.charges[point as usize] += 1.0);
-        let scale = |cut: &Cut| cut.points.iter().map(|&point| weights[point as usize] / self.charges[point as usize]).reduce(f64::min);
+        let scale = |cut: &Cut| {
+            cut.points
+                .iter()
+                .map(|&point| weights[point as usize] / self.charges[point as usize])
+                .reduce(f64::min)
+        };
         let scales: Vec<f64> = self.cuts.iter().map(|cut| scale(cut).unwrap_or(0.0)).collect();
         self.charge_points(&scales);
         self.spread(sites, &vec![1.0; sites.len()]);
@@ -230,7 +277,8 @@ impl Saddle for Tightened<'_> {
             self.cover_rates[point] = (weight + self.charges[point] + TINY).recip();
         }
         for (slot, cut) in self.cuts.iter().enumerate() {
-            self.rates[weights.len() + slot] = scales[slot] / (cut.points.len() as f64 + self.counted[slot] + TINY);
+            self.rates[weights.len() + slot] =
+                scales[slot] / (cut.points.len() as f64 + self.counted[slot] + TINY);
         }
         prefix_sums(weights.iter().copied(), &mut self.sums);
         for (&site, size) in sites.iter().zip(sizes) {
@@ -244,7 +292,8 @@ impl Saddle for Tightened<'_> {
         prefix_sums(of_points.iter().copied(), &mut self.sums);
         let Covering { intervals, site_cost, .. } = self.covering;
         for (&site, reduced) in sites.iter().zip(reduced) {
-            *reduced = site_cost.get(site as usize) - intervals.total(site, &self.sums) - self.paid(site, of_cuts);
+            *reduced =
+                site_cost.get(site as usize) - intervals.total(site, &self.sums) - self.paid(site, of_cuts);
         }
     }
 

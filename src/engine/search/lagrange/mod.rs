@@ -275,10 +275,10 @@ impl<R: Relaxation> Worker<'_, R> {
             }
             // Steps that aim at no target need not start again, and gain little from a better incumbent.
             let (has_target, cost) = (self.takes_subgradient_steps(), self.incumbent.cost());
-            let is_alike =
-                cost == cost_before || (!has_target && cost - bound > LITTLE_NARROWED * (cost_before - bound));
+            let is_alike = cost == cost_before
+                || (!has_target && cost - bound > LITTLE_NARROWED * (cost_before - bound));
             let root = Some(&node.domain).filter(|_| node.depth == 0);
-            if self.relaxation.widen(&multipliers[..own], self.ascent.values(), root)? {
+            if self.relaxation.widen(&multipliers[..own], (self.ascent.values(), bound), root)? {
                 if has_target {
                     self.ascent.restart(schedule);
                 }
@@ -400,8 +400,7 @@ impl<R: Relaxation> Expand for Worker<'_, R> {
                 child.domain.limit_count(at_least, at_most);
                 children.push((bound, child));
             }
-        } else if let Some(ball) = self.relaxation.ball(&node.domain, self.ascent.values())
-        {
+        } else if let Some(ball) = self.relaxation.ball(&node.domain, self.ascent.values()) {
             let mut sides = [(); 2].map(|()| Node { depth: node.depth + 1, branch: None, ..node.clone() });
             ball.sites.iter().for_each(|&site| sides[0].domain.exclude(site));
             sides[1].domain.demand_one_of(&ball.sites);

@@ -41,7 +41,8 @@ pub fn window(
     saddle.sizes(free, &mut sizes);
     let rows = rows(subproblem, (sites, first_free as u32), values.len(), &mut sizes);
     let rates: Vec<f64> = sizes.iter().map(|size| (size + TINY).recip()).collect();
-    let (mut shares, mut ahead): (Vec<f64>, _) = (free.iter().map(|&site| values[site as usize]).collect(), vec![1.0; sites.len()]);
+    let (mut shares, mut ahead): (Vec<f64>, _) =
+        (free.iter().map(|&site| values[site as usize]).collect(), vec![1.0; sites.len()]);
     for _ in 0..steps {
         incumbent.poll()?;
         saddle.charge(of_points, free, &mut reduced);
@@ -58,7 +59,8 @@ pub fn window(
         }
         saddle.step(of_points, sites, &ahead);
         for (row, price) in rows.iter().zip(&mut *of_rows) {
-            let used: f64 = row.terms.iter().map(|&(at, factor)| factor * ahead[first_free + at as usize]).sum();
+            let used: f64 =
+                row.terms.iter().map(|&(at, factor)| factor * ahead[first_free + at as usize]).sum();
             *price = (*price + row.rate * (used - row.limit)).max(0.0);
         }
     }
@@ -71,9 +73,11 @@ pub fn window(
 /// The chosen sites, and then the free ones that a window works on: those that have a share, and the cheapest others.
 /// Fewer sites make for cheaper and longer steps.
 fn active(subproblem: &Subproblem, domain: &Domain, values: &[f64]) -> Vec<u32> {
-    let is_in_a_ball = |site: &u32| domain.balls().last().is_some_and(|ball| ball.binary_search(site).is_ok());
+    let is_in_a_ball =
+        |site: &u32| domain.balls().last().is_some_and(|ball| ball.binary_search(site).is_ok());
     let free = subproblem.sites.iter().zip(&subproblem.reduced).skip(domain.chosen().len());
-    let (mut sites, mut others): (Vec<_>, Vec<_>) = free.partition(|(site, _)| values[**site as usize] > 0.0 || is_in_a_ball(site));
+    let (mut sites, mut others): (Vec<_>, Vec<_>) =
+        free.partition(|(site, _)| values[**site as usize] > 0.0 || is_in_a_ball(site));
     let spares = if sites.is_empty() { others.len() } else { sites.len() + LEAST_SPARES };
     if spares < others.len() {
         others.select_nth_unstable_by(spares, |a, b| a.1.total_cmp(b.1));
@@ -84,7 +88,12 @@ fn active(subproblem: &Subproblem, domain: &Domain, values: &[f64]) -> Vec<u32> 
 }
 
 /// Adds the rows' part to the `sizes` of the free sites. Steps of these lengths are stable.
-fn rows(subproblem: &Subproblem, (sites, first_free): (&[u32], u32), site_count: usize, sizes: &mut [f64]) -> Vec<Row> {
+fn rows(
+    subproblem: &Subproblem,
+    (sites, first_free): (&[u32], u32),
+    site_count: usize,
+    sizes: &mut [f64],
+) -> Vec<Row> {
     let mut positions = vec![NONE; site_count];
     (0..).zip(sites).for_each(|(at, &site)| positions[site as usize] = at);
     let own = sizes.to_vec();
@@ -106,7 +115,12 @@ fn rows(subproblem: &Subproblem, (sites, first_free): (&[u32], u32), site_count:
 
 /// The multiplier at which the `moved` shares, cut to 0 and 1, keep to the count. Newton's steps find it, and
 /// bisection where they fail.
-fn price_of_count(moved: impl Fn(usize, f64) -> f64, rates: &[f64], (need, room): (usize, usize), mut price: f64) -> f64 {
+fn price_of_count(
+    moved: impl Fn(usize, f64) -> f64,
+    rates: &[f64],
+    (need, room): (usize, usize),
+    mut price: f64,
+) -> f64 {
     let (mut low, mut high) = (f64::NEG_INFINITY, f64::INFINITY);
     for _ in 0..MOST_COUNT_STEPS {
         let (mut count, mut slope, mut slowest) = (0.0, 0.0, f64::INFINITY);

@@ -123,9 +123,9 @@ pub trait Relaxation: Clone + Send {
     /// Offers ascending `sites`, which keep the rules, or what local search makes of them and the `spares`.
     fn offer(&mut self, multipliers: &[f64], sites: &[u32], spares: &[u32], incumbent: &Incumbent) -> Run;
 
-    /// Gives the multipliers more room, by higher upper bounds or by cuts, and says whether it did. `values` are the
-    /// sites'. No node to come has a site that the `root` excludes, if that is given.
-    fn widen(&mut self, _multipliers: &[f64], _values: &[f64], _root: Option<&Domain>) -> Run<bool> {
+    /// Gives the multipliers more room, by higher upper bounds or by cuts, and says whether it did. It is told the
+    /// sites' values and the bound. No node to come has a site that the `root` excludes, if that is given.
+    fn widen(&mut self, _multipliers: &[f64], _state: (&[f64], f64), _root: Option<&Domain>) -> Run<bool> {
         Ok(false)
     }
 

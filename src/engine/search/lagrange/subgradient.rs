@@ -69,7 +69,7 @@ impl Schedule {
         deflection: 0.3,
         returns_to_best: false,
         cooling: Cooling::NODE,
-        primal_dual: (30, 90, 0.1),
+        primal_dual: (50, 200, 0.04),
     };
 }
 
@@ -240,7 +240,12 @@ impl<'a> Ascent<'a> {
     }
 
     /// The same by primal-dual steps.
-    fn seek_saddle(&mut self, relaxation: &mut impl Relaxation, domain: &mut Domain, best: &mut [f64]) -> Run<Option<f64>> {
+    fn seek_saddle(
+        &mut self,
+        relaxation: &mut impl Relaxation,
+        domain: &mut Domain,
+        best: &mut [f64],
+    ) -> Run<Option<f64>> {
         let (steps, fewest_steps, least_progress) = self.schedule.primal_dual;
         if self.steps == 0 {
             self.start_with_balls(domain, best);
@@ -251,7 +256,12 @@ impl<'a> Ascent<'a> {
         }
         let Some(saddle) = relaxation.saddle() else { unreachable!("only a saddle takes these steps") };
         let state = (&mut self.multipliers[..], &mut self.values[..], &mut self.count_price);
-        primal_dual::window((saddle, &self.subproblem, domain), (steps, domain.need_and_room(self.rules)), state, self.incumbent)?;
+        primal_dual::window(
+            (saddle, &self.subproblem, domain),
+            (steps, domain.need_and_room(self.rules)),
+            state,
+            self.incumbent,
+        )?;
         self.steps += steps;
         self.multipliers = self.clamp(&self.multipliers);
         let (before, bound) = (self.best_bound, self.subproblem.solve(relaxation, domain, &self.multipliers));

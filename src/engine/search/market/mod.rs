@@ -61,14 +61,23 @@ struct Tangent {
 
 impl Tangent {
     fn at(share: f64, weight: f64) -> Self {
-        Self { share, open_weight: weight, intercept: weight * share * share, slope: weight * (1.0 - share) * (1.0 - share) }
+        Self {
+            share,
+            open_weight: weight,
+            intercept: weight * share * share,
+            slope: weight * (1.0 - share) * (1.0 - share),
+        }
     }
 
     /// The most that a site adds to the intercept.
     #[inline]
     fn adds(&self, pull: &Pull) -> f64 {
         debug_assert!((0.0..=1.0).contains(&pull.share), "the tangent bounds only a share");
-        if pull.share < self.share { self.slope * pull.ratio } else { self.open_weight * pull.share - self.intercept }
+        if pull.share < self.share {
+            self.slope * pull.ratio
+        } else {
+            self.open_weight * pull.share - self.intercept
+        }
     }
 }
 
@@ -90,11 +99,22 @@ impl<'a> Tangents<'a> {
     }
 }
 
-pub fn solve(serving: &Serving, rivalry: &Rivalry, rules: &Rules, root: &Domain, incumbent: &Incumbent, limits: Limits) -> Run {
+pub fn solve(
+    serving: &Serving,
+    rivalry: &Rivalry,
+    rules: &Rules,
+    root: &Domain,
+    incumbent: &Incumbent,
+    limits: Limits,
+) -> Run {
     let Some(left) = sifting::sift(serving, rivalry, rules, root, incumbent, limits)? else { return Ok(()) };
     let (service, mut rules, mut pulls, mut pairs) = (&serving.service, rules.clone(), Vec::new(), 0);
-    rules.forbidden = (0..rules.site_count as u32).filter(|&site| left.state(site) == State::Excluded).collect();
-    let (open, unlimited) = ((0..rules.site_count as u32).filter(|&site| left.state(site) != State::Excluded), vec![f64::INFINITY; service.point_count]);
+    rules.forbidden =
+        (0..rules.site_count as u32).filter(|&site| left.state(site) == State::Excluded).collect();
+    let (open, unlimited) = (
+        (0..rules.site_count as u32).filter(|&site| left.state(site) != State::Excluded),
+        vec![f64::INFINITY; service.point_count],
+    );
     reach::each_of(&open.collect::<Vec<_>>(), service, &unlimited, incumbent, limits, |points| {
         let site = pulls.len() as u32;
         let pull = |near: &Near| (near.row, rivalry.pull(site, near.distance));

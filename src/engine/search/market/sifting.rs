@@ -19,7 +19,14 @@ const SAMPLE_SHARE: usize = 8;
 const LEAST_SHARE: f64 = 0.02;
 
 /// `root` less the sites that are ruled out; `None` if nothing betters the incumbent.
-pub fn sift(serving: &Serving, rivalry: &Rivalry, rules: &Rules, root: &Domain, incumbent: &Incumbent, limits: Limits) -> Run<Option<Domain>> {
+pub fn sift(
+    serving: &Serving,
+    rivalry: &Rivalry,
+    rules: &Rules,
+    root: &Domain,
+    incumbent: &Incumbent,
+    limits: Limits,
+) -> Run<Option<Domain>> {
     let (service, most) = (&serving.service, limits.tuning.pairs_for_a_sample);
     let (mut reach, step) = (Reach::of_sites(service), service.site_count.div_ceil(SITES_COUNTED).max(1));
     let counted = (0..service.site_count as u32).step_by(step).take_while(|_| service.most_pairs() > most);
@@ -29,32 +36,37 @@ pub fn sift(serving: &Serving, rivalry: &Rivalry, rules: &Rules, root: &Domain, 
     }
     let sample = &sample(serving, rivalry, (pairs * SAMPLE_SHARE).div_ceil(most.max(1)), incumbent)?;
     let (mut tangents, own) = (Tangents::new(sample, rules), incumbent.child(false, f64::INFINITY));
-    let (rows, mut multipliers, scales) = lagrange::dualize(&tangents, rules, root, incumbent, limits.tuning)?;
+    let (rows, mut multipliers, scales) =
+        lagrange::dualize(&tangents, rules, root, incumbent, limits.tuning)?;
     let mut ascent = Ascent::new(rules, &rows, &scales, &own, 0.0, limits.tuning).without_fixing();
     incumbent.sites().into_iter().try_for_each(|sites| tangents.offer(&[], &sites, &[], &own))?;
     tangents.enter(&mut root.clone(), &mut ());
     ascent.restart(Schedule::ROOT);
     let mut is_finished = false;
     while !is_finished {
-        is_finished = ascent.climb(&mut tangents, &mut root.clone(), &mut multipliers)?.is_none() || ascent.is_finished();
+        is_finished = ascent.climb(&mut tangents, &mut root.clone(), &mut multipliers)?.is_none()
+            || ascent.is_finished();
         let (ranked, wanted) = ascent.ranked(root);
         if let Some(sites) = root.completed(rules, &ranked, wanted).filter(|_| limits.tuning.heuristics) {
             tangents.offer(&[], &sites, &ranked[..ranked.len().min(4 * wanted + 30)], &own)?;
         }
     }
-    own.sites().inspect(|sites| _ = incumbent.offer_sites(serving.cost(sites, &mut Scratch::default()), sites));
+    own.sites()
+        .inspect(|sites| _ = incumbent.offer_sites(serving.cost(sites, &mut Scratch::default()), sites));
     let shares: Vec<(u32, f64)> = root.open().map(|site| (site, ascent.values()[site as usize])).collect();
     let (intercepts, mut reduced) = price(serving, rivalry, &shares, incumbent, limits)?;
     let (constant, mut domain) = (-intercepts * (1.0 + ROUNDING * (rules.at_most + 1) as f64), root.clone());
     let mut ascent = Ascent::new(rules, &rows, &scales, incumbent, 0.0, limits.tuning);
-    let bound = ascent.price(&tangents, &mut domain, (constant, &mut reduced), &multipliers[sample.weight.len()..]);
+    let bound =
+        ascent.price(&tangents, &mut domain, (constant, &mut reduced), &multipliers[sample.weight.len()..]);
     Ok(bound.inspect(|&bound| incumbent.raise_bound(bound)).map(|_| domain))
 }
 
 /// One point of each run of `stride` neighbours, drawn by weight, with the weight of them all.
 fn sample(serving: &Serving, rivalry: &Rivalry, stride: usize, incumbent: &Incumbent) -> Run<Market> {
     let (service, mut random) = (&serving.service, fastrand::Rng::with_seed(7));
-    let mut market = Market { weight: Vec::new(), rivals: Vec::new(), pulls: vec![Vec::new(); service.site_count] };
+    let mut market =
+        Market { weight: Vec::new(), rivals: Vec::new(), pulls: vec![Vec::new(); service.site_count] };
     let (mut reach, weight) = (Reach::of_points(service), |point: &u32| service.weight.get(*point as usize));
     for (number, run) in (0..).zip(service.locality_order(Table::Demand).chunks(stride)) {
         incumbent.clock.poll()?;
@@ -68,33 +80,49 @@ fn sample(serving: &Serving, rivalry: &Rivalry, stride: usize, incumbent: &Incum
         market.weight.push(total);
         market.rivals.push(rivalry.rivals[point as usize]);
         for &Near { row: site, distance } in reach.of(point) {
-            market.pulls[site as usize].extend(Some((number, rivalry.pull(site, distance))).filter(|pull| pull.1 > 0.0));
+            market.pulls[site as usize]
+                .extend(Some((number, rivalry.pull(site, distance))).filter(|pull| pull.1 > 0.0));
         }
     }
     Ok(market)
 }
 
 /// The sum of the intercepts of the tangents at the pull of the sites' `shares`, and by site its reduced cost.
-fn price(serving: &Serving, rivalry: &Rivalry, shares: &[(u32, f64)], incumbent: &Incumbent, limits: Limits) -> Run<(f64, Vec<f64>)> {
+fn price(
+    serving: &Serving,
+    rivalry: &Rivalry,
+    shares: &[(u32, f64)],
+    incumbent: &Incumbent,
+    limits: Limits,
+) -> Run<(f64, Vec<f64>)> {
     let (service, rivals) = (&serving.service, &rivalry.rivals);
     let (mut reach, mut pulls) = (Reach::of_sites(service), vec![0.0; service.point_count]);
     for &(site, share) in shares.iter().filter(|site| site.1 >= LEAST_SHARE) {
         incumbent.clock.poll()?;
-        reach.of(site).iter().for_each(|near| pulls[near.row as usize] += share * rivalry.pull(site, near.distance));
+        reach
+            .of(site)
+            .iter()
+            .for_each(|near| pulls[near.row as usize] += share * rivalry.pull(site, near.distance));
     }
-    let tangent = |(point, ours): (usize, f64)| Tangent::at(Rivalry::share(ours, rivals[point]), service.weight.get(point));
-    let tangents: Vec<Tangent> = pulls.into_iter().enumerate().map(tangent).collect();
+    let tangent = |(point, ours): (usize, f64)| {
+        (Tangent::at(Rivalry::share(ours, rivals[point]), service.weight.get(point)), rivals[point])
+    };
+    let tangents: Vec<(Tangent, f64)> = pulls.into_iter().enumerate().map(tangent).collect();
     let of_share = |first: usize| {
         let mut reach = Reach::of_sites(service);
         let of_site = |&(site, _): &(u32, f64)| {
             incumbent.clock.poll()?;
             let adds = |near: &Near| {
                 let pull = Some(rivalry.pull(site, near.distance)).filter(|&pull| pull > 0.0)?;
-                Some(tangents[near.row as usize].adds(&Pull::new(near.row, pull, rivals[near.row as usize])))
+                let (tangent, theirs) = &tangents[near.row as usize];
+                Some(tangent.adds(&Pull::new(near.row, pull, *theirs)))
             };
             let points = reach.of(site);
             // Each addition may round the sum by a last digit.
-            Ok((site, -points.iter().filter_map(adds).sum::<f64>() * (1.0 + f64::EPSILON * points.len() as f64)))
+            Ok((
+                site,
+                -points.iter().filter_map(adds).sum::<f64>() * (1.0 + f64::EPSILON * points.len() as f64),
+            ))
         };
         shares.iter().skip(first).step_by(limits.threads).map(of_site).collect::<Result<Vec<_>, Halt>>()
     };
@@ -102,6 +130,6 @@ fn price(serving: &Serving, rivalry: &Rivalry, shares: &[(u32, f64)], incumbent:
     for share in threads::each(limits.threads, of_share) {
         share?.into_iter().for_each(|(site, cost)| reduced[site as usize] = cost);
     }
-    let intercepts: f64 = tangents.iter().map(|tangent| tangent.intercept).sum();
+    let intercepts: f64 = tangents.iter().map(|tangent| tangent.0.intercept).sum();
     Ok((intercepts * (1.0 + f64::EPSILON * tangents.len() as f64), reduced))
 }

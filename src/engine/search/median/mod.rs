@@ -298,7 +298,7 @@ impl Relaxation for Median<'_> {
         count::bound(self, domain, duals, is_counted.then_some(rules.at_most), limits)
     }
 
-    fn widen(&mut self, multipliers: &[f64], _: &[f64], root: Option<&Domain>) -> Run<bool> {
+    fn widen(&mut self, multipliers: &[f64], _: (&[f64], f64), root: Option<&Domain>) -> Run<bool> {
         let (caps, points) = (&self.table.caps, 0..self.order.len());
         let is_held_back = |at: usize| {
             caps[at] - multipliers[at] <= NEAR_CAP * (caps[at] - self.floors[at])

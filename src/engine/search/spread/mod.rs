@@ -16,7 +16,9 @@ use crate::model::Column;
 use witnesses::Witnesses;
 
 /// Bisection steps each time the bound is brought up to date.
-const BOUNDING_STEPS: usize = 4;
+const BOUNDING_STEPS: usize = 6;
+/// With this many points for each site, no site stands near the centre of a cluster, so centring gains nothing.
+const SPARSE_SITES: usize = 16;
 
 struct Spread<'a> {
     worst: &'a Serving<'a>,
@@ -146,7 +148,8 @@ impl Spread<'_> {
             self.incumbent.offer_sites(cost, &sites);
             let tuning = self.limits.tuning;
             let large = self.witnesses.len() > tuning.many_witnesses
-                && self.nearest.len() > tuning.large_cluster * sites.len();
+                && self.nearest.len() > tuning.large_cluster * sites.len()
+                && self.nearest.len() < SPARSE_SITES * self.rules.site_count;
             if tuning.heuristics && large && cost > limit && self.rounds.is_multiple_of(2) {
                 centre::improve(self.worst, sites.clone(), self.rules, self.root, self.incumbent)?;
             }

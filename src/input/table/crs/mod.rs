@@ -112,6 +112,33 @@ impl Crs {
         }
     }
 
+    /// Its authority and its number there.
+    #[cfg(feature = "gis")]
+    pub fn code(&self) -> Option<(&str, i32)> {
+        let (authority, code) =
+            self.name.split_once(':').filter(|name| ["EPSG", "ESRI"].contains(&name.0))?;
+        Some((authority, code.parse().ok()?))
+    }
+
+    /// As it came, or else its PROJ string in the wrapping that GDAL gives one.
+    #[cfg(all(feature = "cli", feature = "gis"))]
+    pub fn well_known_text(&self) -> String {
+        const GLOBE: &str = r#"DATUM["unknown",SPHEROID["WGS 84",6378137,298.257223563]],PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]"#;
+        let (name, size) = (self.name.replace('"', ""), self.unit().map_or(1.0, |unit| unit.size));
+        match self
+            .definition
+            .as_ref()
+            .map(|terms| format!(r#"EXTENSION["PROJ4","{}"]"#, terms.replace('"', "")))
+        {
+            _ if self.text.contains('[') => self.text.clone(),
+            Ok(terms) if self.is_geographic() => format!(r#"GEOGCS["{name}",{GLOBE},{terms}]"#),
+            Ok(terms) => format!(
+                r#"PROJCS["{name}",GEOGCS["unknown",{GLOBE}],PROJECTION["custom_proj4"],UNIT["unit",{size}],{terms}]"#
+            ),
+            Err(_) => "undefined".to_owned(),
+        }
+    }
+
     /// Why nothing is known of it, if so.
     pub fn unknown(&self) -> Option<&str> {
         self.definition.as_ref().err().filter(|_| self.kind == Kind::Unknown).map(String::as_str)

@@ -115,6 +115,17 @@ impl Georeference {
     }
 }
 
+/// The keys that name a system by its EPSG code, if it has one.
+pub fn coded_keys(crs: &Crs) -> Option<(Vec<u16>, Vec<f64>, String)> {
+    let code = u16::try_from(crs.code().filter(|code| code.0 == "EPSG")?.1).ok()?;
+    let (model, key) = if crs.is_geographic() { (2, GEOGRAPHIC) } else { (1, PROJECTED) };
+    Some((
+        [[1, 1, 0, 3], [MODEL, 0, 1, model], [RASTER_TYPE, 0, 1, 1], [key, 0, 1, code]].concat(),
+        Vec::new(),
+        String::new(),
+    ))
+}
+
 fn number(text: Option<&str>) -> Result<Option<f64>, String> {
     let parse = |text: &str| match text.trim() {
         // As Windows prints NaN.

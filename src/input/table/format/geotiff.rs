@@ -6,7 +6,7 @@ use tiff::TiffError;
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
-use super::georeference::{Band, Georeference};
+use super::georeference::{Band, Georeference, coded_keys};
 use super::{corrupt, parsed};
 use crate::input::context::Context;
 use crate::input::error::counted;
@@ -60,6 +60,8 @@ pub fn read(context: &mut Context, file: DataFile, _: Header) -> Option<Frame> {
             format!("a GeoTIFF of {columns} × {rows} cells, of which {} are above 0", cells.len()),
         );
         let Georeference { transform, geo_keys, crs, .. } = reference;
+        // A code may come from `crs` or from beside the file, and then its own keys do not say it.
+        let geo_keys = file.options.crs.as_ref().or(crs.as_ref()).and_then(coded_keys).unwrap_or(geo_keys);
         let mut frame =
             Frame::of_cells(&file.label, Raster { rows, columns, transform, geo_keys }, cells, weights);
         frame.declared_crs = crs;
@@ -74,7 +76,9 @@ pub fn explain(error: TiffError) -> String {
             RASTER_CHUNK_BYTES >> 20
         ),
         TiffError::UnsupportedError(cause) => {
-            format!("this kind of TIFF is not read ({cause}); save it as plain numbers, with DEFLATE, LZW or ZSTD")
+            format!(
+                "this kind of TIFF is not read ({cause}); save it as plain numbers, with DEFLATE, LZW or ZSTD"
+            )
         }
         other => corrupt(other),
     }

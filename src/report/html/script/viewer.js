@@ -5,16 +5,19 @@
 
 const MOST_ZOOM = 200;
 const LARGEST_CELL = 60;
+const AREA_PER_LABEL = 20000;
 const PAPER = [700, 680];
 
 // Each label takes the first free place around its mark, or none. In a crowd, numbers stand in for long names.
 function labels(marks, [width, height], isCrowded) {
   const taken = marks.map(({ x, y, r }) => [x - r, y - r, x + r, y + r, true]);
   const isWanted = (mark) => (mark.layer.labels === "always" ? !(isCrowded && mark.number && mark.name.length > 12) : !isCrowded && marks.length <= 25);
-  const wanted = marks.filter(isWanted).reverse().slice(0, 300);
+  const wanted = marks.filter(isWanted).reverse();
+  // Names would bury a map that has so many sites in view. Zooming in brings them back.
+  if (wanted.length > Math.max(12, (width * height) / AREA_PER_LABEL)) return [];
   return wanted.map(({ name, x, y, r, layer }) => {
     const text = abridged(name, width < 500 ? 18 : 28);
-    const half = text.length * 3.7;
+    const half = text.length * 4.1;
     const boxes = [[x, y - r - 9], [x, y + r + 10], [x + r + half + 3, y], [x - r - half - 3, y]]
       .map(([across, down]) => [across - half, down - 7, across + half, down + 7])
       .filter((box) => box[0] > 0 && box[1] > 0 && box[2] < width && box[3] < height);
