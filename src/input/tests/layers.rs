@@ -72,7 +72,7 @@ fn curves_and_polygons_on_the_date_line_stand_where_they_are() {
     let counts = [[10_u32, 1], [8, 3]]
         .map(|[kind, count]| [&[1][..], &kind.to_le_bytes(), &count.to_le_bytes()].concat());
     let blob = [counts.concat(), [1.0, 5.0, 7.0, 5.0, 1.0, 5.0].map(f64::to_le_bytes).concat()].concat();
-    let Shape::Point(found) = shape_of_binary(Some(&blob)) else { panic!("no point") };
+    let found = shape_of_binary(Some(&blob)).position().unwrap();
     assert!(Metric::Euclidean.measure(found, [4.0, 5.0]) < 1e-9, "{found:?}");
 }
 

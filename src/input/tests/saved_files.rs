@@ -152,7 +152,7 @@ fn damaged_files_are_refused_at_their_line() {
         ("40", "n/a", "`weight` must be a number, but is `n/a`"),
         ("40", "4 0", "`4 0`"),
         ("12500", "\"12500", "line 2: a quote opens here"),
-        ("id,", "town,", "no column `id` among `town`"),
+        ("id,", "town,", "is not in the `points` file, which has no column `id`"),
         ("weight", "X ,x", "could each be `x`"),
         ("id,", "PK\x03\x04", "save it as CSV"),
     ] {
