@@ -22,7 +22,8 @@ ID_FIELDS = {
     "graph": ("from", "to"),
     "streets": (),
 }
-NAMING_IDS = {*ID_FIELDS, "constraints", "sources"}
+NAMING_IDS = {*ID_FIELDS, "constraints", "sources", "scenarios"}
+SPACES = ("grid", "graph", "points", "matrix", "streets")
 # The keys that take a layer of polygons.
 LAYERS = ("inside", "avoid")
 
@@ -122,14 +123,26 @@ class Keywords:
         is_path = isinstance(value, str | os.PathLike)
         return os.path.join(os.getcwd(), value) if is_path and self._has_file else value
 
-    def _set_aside(self, key: str, value: Any, given: Mapping[str, Any]) -> Any:
+    def _scenario(self, at: int, keys: Any, given: Mapping[str, Any]) -> Any:
+        """A scenario, with what stands for the file of its space set aside."""
+        if not isinstance(keys, Mapping):
+            return keys
+        where = f" of scenario {at + 1}"
+        return {
+            key: self._set_aside(key, spelt_out(key, one), given, where) if key in SPACES else one
+            for key, one in keys.items()
+        }
+
+    def _set_aside(self, key: str, value: Any, given: Mapping[str, Any], where: str = "") -> Any:
+        if key == "scenarios" and isinstance(value, list | tuple):
+            return [self._scenario(at, one, given) for at, one in enumerate(value)]
         if key == "groups":
             return self._layer(value) if isinstance(value, Mapping) else value
         if key == "demand" and (weights := self._weights(value)) is not None:
             value = {"file": weights}
         if not isinstance(value, Mapping) or value.get("file") is None:
             return self._note_listed(key, value)
-        source, label = value["file"], f"<{key}>"
+        source, label = value["file"], f"<{key}{where}>"
         if isinstance(source, str | os.PathLike):
             # The paths in a problem file are relative to it, but these are relative to the caller.
             return {**value, "file": os.path.join(os.getcwd(), source)} if self._has_file else value

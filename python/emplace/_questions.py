@@ -97,9 +97,12 @@ def score(
     """Weighs opening the sites in `plan`, and shutting the existing ones in `close`, against the best.
 
     The problem is stated as for `solve`. With a `sweep` it returns a list, with a `Score` for each setting.
+    Under `periods`, `plan` maps each site to the period that opens it.
     """
     options = Options(engine, time_limit, jobs, 0)
     posed, keywords = pose(path, keys)
+    if isinstance(plan, Mapping) and posed.has_periods():
+        plan = [f"{text_of(site)}@{text_of(period)}" for site, period in plan.items()]
     new, closed = (
         [ids] if isinstance(ids, str) else list(map(text_of, unboxed(ids))) for ids in (plan, close)
     )

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Status = Literal["optimal", "infeasible", "feasible", "unknown", "error"]
-TABLES = ("results", "placements", "assignments", "loads", "groups", "alternatives", "regret")
+TABLES = ("results", "placements", "assignments", "loads", "groups", "alternatives", "regret", "scenarios", "periods")
 
 
 def paragraphs(words: Iterable[str], doubts: Iterable[str]) -> str:
@@ -122,6 +122,16 @@ class Result(Facts):
         return self._rows("groups")
 
     @cached_property
+    def scenarios(self) -> pd.DataFrame:
+        """The rows of `scenarios.csv`, if the problem has `scenarios`."""
+        return self._rows("scenarios")
+
+    @cached_property
+    def periods(self) -> pd.DataFrame:
+        """The rows of `periods.csv`, if the problem has `periods`."""
+        return self._rows("periods")
+
+    @cached_property
     def alternatives(self) -> pd.DataFrame:
         """The rows of `alternatives.csv`, if any were asked for."""
         return self._rows("alternatives")
@@ -217,6 +227,8 @@ class Score(Facts):
     best_then_value: float | None
     best_bound: float | None
     best_sites: list[Any]
+    best_schedule: list[str]
+    """Under `periods`, the same with `@` and the period after each new site."""
     message: str
     warnings: list[str]
 

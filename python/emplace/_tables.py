@@ -10,7 +10,7 @@ import pandas as pd
 from ._ids import Ids
 
 SITE_COLUMNS = {"site", "nearest_site"}
-COUNTS = {"nodes", "optimal_placements", "place", "points", "rank"}
+COUNTS = {"nodes", "opened", "optimal_placements", "place", "points", "rank"}
 
 
 def id_column(values: list[Any]) -> pd.Series:

@@ -106,6 +106,10 @@ impl Posed {
         unlocked(py, |go_on| embed::Posed::read(path, keywords, go_on)).map(Self)
     }
 
+    fn has_periods(&self) -> bool {
+        self.0.has_periods()
+    }
+
     fn is_sweep(&self) -> bool {
         self.0.is_sweep()
     }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::memory::solver_stack;
 use super::protocol::worker_deadline;
 use crate::InputError;
-use crate::model::Outcome;
+use crate::model::{Outcome, Placement};
 use crate::solve::{Options, Score, Study, Watch};
 
 const TICK: Duration = Duration::from_millis(20);
@@ -47,9 +47,9 @@ pub fn solve(study: &Study, options: &Options, watch: &Watch, go_on: GoOn) -> Re
     within_limit(study, options, watch, go_on, Study::solve_watched, || watch.snapshot(study.problem()))
 }
 
-/// Scores the ascending `open` sites in the same way.
-pub fn score(study: &Study, open: &[u32], options: &Options, go_on: GoOn) -> Result<Score, Failure> {
-    let (sites, watch) = (open.to_vec(), Watch::default());
+/// Scores the `open` sites in the same way.
+pub fn score(study: &Study, open: &Placement, options: &Options, go_on: GoOn) -> Result<Score, Failure> {
+    let (sites, watch) = (open.clone(), Watch::default());
     let work =
         move |study: &Study, options: &Options, watch: &Watch| study.score_open(&sites, options, watch);
     within_limit(study, options, &watch, go_on, work, || Score::cut_short(study.problem(), open, &watch))

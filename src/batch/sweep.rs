@@ -4,11 +4,14 @@ use std::time::{Duration, Instant};
 
 use super::describe;
 use super::protocol::{Cut, LONGEST_ASSIGNMENT, time_for_before};
-use crate::model::{Outcome, Problem, Status};
+use crate::model::{Outcome, Placement, Problem, Status};
 use crate::report::detail::Detail;
 use crate::report::record::{Number, Row, Settings};
 use crate::solve::figures::{Before, Trial};
 use crate::solve::{Options, Study, Watch};
+
+/// Up to this many scenarios are also solved one by one, to show what the plan gives up in each.
+const MOST_SOLVED_ALONE: usize = 20;
 
 /// Whoever runs a sweep, and keeps its limits.
 pub trait Host {
@@ -55,8 +58,10 @@ impl Answer {
     }
 
     pub fn detail(&self, row: &mut Row, keeps_assignments: bool) -> Detail {
-        let detail = describe::detail(row, &self.problem, &self.outcome, &self.before, keeps_assignments);
-        Detail { scored: self.scored.clone(), ..detail }
+        let detail =
+            describe::detail(row, &self.problem.shown(), &self.outcome, &self.before, keeps_assignments);
+        let stages = self.outcome.placement.as_ref().map(|plan| describe::stages(&self.problem, plan));
+        Detail { scored: self.scored.clone(), stages: stages.unwrap_or_default(), ..detail }
     }
 }
 
@@ -92,7 +97,14 @@ impl Sweep<'_> {
         if interrupted && matches!(row.status, Status::Feasible | Status::Unknown) {
             row.message = problem.qualify(Cut::Signal.message(&row));
         }
-        if elapsed > Self::WORTH_GUARDING || row.change.is_some() {
+        if elapsed > Self::WORTH_GUARDING || row.change.is_some() || row.outlook.is_some() {
+            host.guard(&row);
+        }
+        let scenarios = row.outlook.as_mut().map_or(&mut [][..], |outlook| &mut outlook.scenarios);
+        if (2..=MOST_SOLVED_ALONE).contains(&scenarios.len()) && !problem.seeks_least_regret() && !interrupted
+        {
+            let bests = study.bests(&self.within(time_for_before(timing.limit, elapsed)));
+            scenarios.iter_mut().zip(bests).for_each(|(scenario, best)| scenario.best = best.map(Number));
             host.guard(&row);
         }
         let before = match row.change {
@@ -101,7 +113,7 @@ impl Sweep<'_> {
         };
         let scored = match &outcome.placement {
             Some(plan) if self.settings.regret && row.sweep.is_some() => {
-                self.try_elsewhere(&mut row, &problem, &plan.sites, host)
+                self.try_elsewhere(&mut row, &problem, plan, host)
             }
             _ => Vec::new(),
         };
@@ -117,7 +129,7 @@ impl Sweep<'_> {
         &self,
         row: &mut Row,
         problem: &Problem,
-        plan: &[u32],
+        plan: &Placement,
         host: &mut impl Host,
     ) -> Vec<(usize, Option<Number>)> {
         let is_alike = |(_, other): &(_, &Study)| other.problem().setting.place == problem.setting.place;

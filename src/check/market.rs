@@ -1,11 +1,11 @@
 //! `market-share`: each point divides its weight by the pulls of our sites and of the rivals.
 
+use super::Service;
 use super::serving::pairs;
 use super::travel::Travel;
-use super::{Effect, Service};
 use crate::model::{Part, Problem, Served, Sites};
 
-pub fn score(problem: &Problem, sites: &[u32], travel: &Travel) -> (Option<f64>, Effect) {
+pub fn serve(problem: &Problem, sites: &[u32], travel: &Travel) -> Served {
     let (instance, demand) = (&problem.instance, &problem.instance.demand);
     let (mut parts, mut whole_pull) = (Vec::new(), rivals_pull(problem, travel));
     pairs(problem, &instance.sites, sites, travel, |point, service| {
@@ -16,9 +16,15 @@ pub fn score(problem: &Problem, sites: &[u32], travel: &Travel) -> (Option<f64>,
         }
     });
     parts.iter_mut().for_each(|part| part.share /= whole_pull[part.point as usize]);
-    let served = Served::divided(demand.len(), parts);
-    let won: f64 = served.parts().map(|part| part.share * demand.weight.get(part.point as usize)).sum();
-    (Some(won + 0.0), Effect::Served(served))
+    Served::divided(demand.len(), parts)
+}
+
+pub fn won(problem: &Problem, served: &Served) -> f64 {
+    served
+        .parts()
+        .map(|part| part.share * problem.instance.demand.weight.get(part.point as usize))
+        .sum::<f64>()
+        + 0.0
 }
 
 fn pull(problem: &Problem, table: &Sites, Service { site, distance }: Service) -> f64 {

@@ -3,6 +3,7 @@
 
 mod board;
 mod cloud;
+mod futures;
 mod lookup;
 mod market;
 mod rules;
@@ -12,8 +13,8 @@ mod serving;
 mod tests;
 mod travel;
 
+use crate::model::{Course, Objective, Placement, Problem, Served, Then};
 pub(crate) use crate::model::{Effect, Service};
-use crate::model::{Objective, Placement, Problem, Then};
 pub(crate) use market::rivals_pull;
 pub(crate) use serving::{nearest_in_reach, pairs};
 pub(crate) use travel::{Travel, grid_steps};
@@ -28,6 +29,8 @@ pub struct Evaluation {
     /// A sentence for each rule that the placement breaks.
     pub broken: Vec<String>,
     pub effect: Effect,
+    /// Empty without scenarios and periods.
+    pub course: Course,
 }
 
 /// Scores `placement` and lists the rules that it breaks.
@@ -36,7 +39,15 @@ pub fn evaluate(problem: &Problem, placement: &Placement) -> Evaluation {
     let known = sites.last().is_none_or(|&last| (last as usize) < problem.instance.sites.len());
     if !known || !sites.is_sorted_by(|first, second| first < second) {
         let broken = vec!["the placement repeats a site or names one that does not exist".to_owned()];
-        return Evaluation { value: None, then_value: None, broken, effect: Effect::Closest(None) };
+        return Evaluation {
+            value: None,
+            then_value: None,
+            broken,
+            effect: Effect::Closest(None),
+            course: Course::default(),
+        };
+    } else if let Some(own) = &problem.futures {
+        return futures::evaluate(problem, own, placement);
     }
     let travel = Travel::new(&problem.instance.space);
     let mut broken = rules::broken(problem, sites, &travel);
@@ -47,11 +58,28 @@ pub fn evaluate(problem: &Problem, placement: &Placement) -> Evaluation {
             Some((first, second, distance)) => (Some(distance), Effect::Closest(Some((first, second)))),
             None => (Some(f64::INFINITY), Effect::Closest(None)),
         },
-        Objective::MarketShare => market::score(problem, sites, &travel),
-        _ => service::score(problem, placement, &travel, &mut broken),
+        _ => {
+            let served = serve(problem, placement, &travel, &mut broken);
+            (value(problem, placement, &served, &mut broken), Effect::Served(served))
+        }
     };
     let then_value = problem.then.map(|then| second_measure(problem, then, sites, &effect, &travel) + 0.0);
-    Evaluation { value, then_value, broken, effect }
+    Evaluation { value, then_value, broken, effect, course: Course::default() }
+}
+
+/// Who serves whom, where sites serve demand. What goes wrong is added to `broken`.
+pub fn serve(problem: &Problem, placement: &Placement, travel: &Travel, broken: &mut Vec<String>) -> Served {
+    match problem.objective() {
+        Objective::MarketShare => market::serve(problem, &placement.sites, travel),
+        _ => serving::serve(problem, placement, travel, broken),
+    }
+}
+
+fn value(problem: &Problem, placement: &Placement, served: &Served, broken: &mut Vec<String>) -> Option<f64> {
+    match problem.objective() {
+        Objective::MarketShare => Some(market::won(problem, served)),
+        _ => service::value(problem, placement, served, broken),
+    }
 }
 
 fn second_measure(problem: &Problem, then: Then, sites: &[u32], effect: &Effect, travel: &Travel) -> f64 {
@@ -69,9 +97,12 @@ fn second_measure(problem: &Problem, then: Then, sites: &[u32], effect: &Effect,
     }
 }
 
-/// A sentence for each rule that ascending `sites` break whatever demand they serve.
-pub fn broken_site_rules(problem: &Problem, sites: &[u32]) -> Vec<String> {
-    rules::broken(problem, sites, &Travel::new(&problem.instance.space))
+/// A sentence for each rule that the sites of `placement` break whatever demand they serve.
+pub fn broken_site_rules(problem: &Problem, placement: &Placement) -> Vec<String> {
+    match &problem.futures {
+        Some(own) => futures::broken_on_sites(problem, own, placement),
+        None => rules::broken(problem, &placement.sites, &Travel::new(&problem.instance.space)),
+    }
 }
 
 /// The distance from one site to each demand point, radii aside; infinite without a path.

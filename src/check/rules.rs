@@ -37,12 +37,17 @@ pub fn broken(problem: &Problem, sites: &[u32], travel: &Travel) -> Vec<String> 
         let ids = short_list(closed.iter().map(|&site| problem.instance.site_id(site).into_owned()));
         broken.push(format!("`relocate: {}` is broken: the placement closes {ids}", problem.relocate));
     }
-    for rule in &problem.rules {
-        if let Some(how) = breach(problem, rule, sites, travel) {
-            broken.push(format!("`{}` is broken: {how}", rule.describe(&problem.instance)));
-        }
-    }
+    broken.extend(breaches(problem, |_| true, sites, travel));
     broken
+}
+
+/// The same for those of the constraints that are `picked`.
+pub fn breaches(problem: &Problem, picked: fn(&Rule) -> bool, sites: &[u32], travel: &Travel) -> Vec<String> {
+    let tell = |rule: &Rule| {
+        let how = breach(problem, rule, sites, travel)?;
+        Some(format!("`{}` is broken: {how}", rule.describe(&problem.instance)))
+    };
+    problem.rules.iter().filter(|rule| picked(rule)).filter_map(tell).collect()
 }
 
 fn breach(problem: &Problem, rule: &Rule, sites: &[u32], travel: &Travel) -> Option<String> {

@@ -1,20 +1,17 @@
 //! The objectives in which each point has its site, or a few: `spread`, `median` and the two covers.
 
 use super::rules::falls_short_of;
-use super::travel::Travel;
-use super::{Effect, serving};
 use crate::model::number::{TOLERANCE, at_most, percent, rounded, show};
-use crate::model::{Aim, Coverage, Part, Placement, Prices, Problem, Rule, short_list};
+use crate::model::{Aim, Coverage, Part, Placement, Prices, Problem, Rule, Served, short_list};
 
-/// Serves the demand, adds what goes wrong to `broken`, and returns the value.
-pub fn score(
+/// Adds what goes wrong to `broken`.
+pub fn value(
     problem: &Problem,
     placement: &Placement,
-    travel: &Travel,
+    served: &Served,
     broken: &mut Vec<String>,
-) -> (Option<f64>, Effect) {
+) -> Option<f64> {
     let (instance, demand) = (&problem.instance, &problem.instance.demand);
-    let served = serving::serve(problem, placement, travel, broken);
     let weight = |part: &Part| part.share * demand.weight.get(part.point as usize);
     let mut left = vec![1.0; demand.len()];
     served.parts().for_each(|part| left[part.point as usize] -= part.share);
@@ -74,5 +71,5 @@ pub fn score(
         }
     };
     // An empty sum is -0, which adding zero mends.
-    (value.map(|value| value + 0.0), Effect::Served(served))
+    value.map(|value| value + 0.0)
 }

@@ -61,12 +61,11 @@ impl Arguments {
     }
 
     fn caveats(&self, problem: &Problem) -> impl Iterator<Item = String> {
-        let sense =
-            (self.format == Format::Mps && problem.objective().maximises() && !self.minimise).then(|| {
-                "a maximum in MPS has `OBJSENSE MAX`, which CBC ignores and GLPK refuses; \
+        let sense = (self.format == Format::Mps && problem.maximises() && !self.minimise).then(|| {
+            "a maximum in MPS has `OBJSENSE MAX`, which CBC ignores and GLPK refuses; \
              for them add --minimise, or use --format lp"
-                    .to_owned()
-            });
+                .to_owned()
+        });
         let then = |then: crate::model::Then| {
             format!("the program is of the value alone; `then: {}` is left out", then.name())
         };

@@ -13,7 +13,7 @@ use super::{Exit, Failure, output, terminal};
 use crate::batch::{attend, memory};
 use crate::input;
 use crate::model::number::{same, show};
-use crate::model::{Engine, Status};
+use crate::model::{Engine, Placement, Problem, Status};
 use crate::report::id_list;
 use crate::report::record::Number;
 use crate::report::text::{percent, printable};
@@ -25,7 +25,8 @@ use crate::solve::{Options, Score, Study};
 Examples:
   emplace score town.yaml --sites mill,station
   emplace score town.yaml --sites results/placements.csv
-  emplace score town.yaml --sites station --close mill")]
+  emplace score town.yaml --sites station --close mill
+  emplace score years.yaml --sites mill@2027,station@2028")]
 pub struct Arguments {
     /// A problem file; each setting of a sweep is scored
     file: PathBuf,
@@ -50,6 +51,8 @@ pub struct Arguments {
 struct Scored {
     problem: String,
     sites: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    schedule: Option<Vec<String>>,
     value: Option<Number>,
     #[serde(skip_serializing_if = "Option::is_none")]
     then_value: Option<Number>,
@@ -62,6 +65,8 @@ struct Scored {
     best_then_value: Option<Number>,
     best_bound: Option<Number>,
     best_sites: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    best_schedule: Option<Vec<String>>,
     shortfall: Option<Number>,
     message: String,
 }
@@ -82,14 +87,14 @@ impl Arguments {
             let named = |list: &Option<String>| {
                 list.as_ref().map_or(Ok(Vec::new()), |list| input::sites_named(problem, list))
             };
-            let sites = input::open_sites(problem, named(&self.sites)?, &named(&self.close)?)?;
+            let closed: Vec<u32> = named(&self.close)?.into_iter().map(|site| site.0).collect();
+            let sites = input::open_sites(problem, &named(&self.sites)?, &closed)?;
             let stem = self.file.file_stem().unwrap_or_default().to_string_lossy();
             let name = problem.name().unwrap_or(&stem).to_owned() + &input::setting_suffix(&problem.setting);
             let time_left = self.limits.time_limit.saturating_sub(since.elapsed());
             let score = attend::score(&study, &sites, &options.clone().time_limit(time_left), &mut || true);
             let score = score.map_err(|cause| Failure::cause(format!("{name}: {cause}")))?;
-            let ids = sites.iter().map(|&site| problem.instance.site_id(site).into_owned()).collect();
-            let scored = Scored::new(name, ids, score);
+            let scored = Scored::new(name, problem, &sites, score);
             failed |= scored.best_status == Status::Error;
             output::print(|out| {
                 if self.json {
@@ -105,10 +110,15 @@ impl Arguments {
 }
 
 impl Scored {
-    fn new(problem: String, sites: Vec<String>, score: Score) -> Self {
+    fn new(name: String, problem: &Problem, plan: &Placement, score: Score) -> Self {
+        let schedule = |plan: Option<&Placement>| {
+            plan.filter(|_| problem.has_periods()).map(|plan| problem.schedule_of(plan))
+        };
         Self {
-            problem,
-            sites,
+            problem: name,
+            sites: plan.sites.iter().map(|&site| problem.instance.site_id(site).into_owned()).collect(),
+            schedule: schedule(Some(plan)),
+            best_schedule: schedule(score.best.placement.as_ref()),
             shortfall: score.shortfall().map(Number),
             message: score.message(),
             value: score.value.map(Number),
@@ -128,7 +138,7 @@ impl Scored {
         let then = |number: Option<Number>| {
             number.map(|number| format!(", then {}", show(number.0))).unwrap_or_default()
         };
-        let mut facts = vec![("Sites", id_list(&self.sites))];
+        let mut facts = vec![("Sites", id_list(self.schedule.as_ref().unwrap_or(&self.sites)))];
         if self.value.is_some() || self.falls_short.is_none() {
             facts.push(("Value", shown(self.value) + &then(self.then_value)));
         }
@@ -141,7 +151,7 @@ impl Scored {
             "{}{}, with {}",
             shown(self.best_value),
             then(self.best_then_value),
-            id_list(&self.best_sites)
+            id_list(self.best_schedule.as_ref().unwrap_or(&self.best_sites))
         );
         facts.push(match self.best_status {
             Status::Optimal => ("Optimum", best),

@@ -91,6 +91,8 @@ fn print_one(report: &Report, entry: &Entry, out: &mut dyn Write) -> io::Result<
             writeln!(out, "assignments.csv has {unlisted} more of those left out.\n")?;
         }
     }
+    print_table(row.period_table(), out)?;
+    print_table(row.scenario_table(), out)?;
     print_table(group_table(detail.groups), out)?;
     print_table(row.ranking_table(), out)
 }

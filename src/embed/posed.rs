@@ -67,6 +67,10 @@ impl Posed {
         self.problems.iter().any(|problem| problem.setting != Setting::default())
     }
 
+    pub fn has_periods(&self) -> bool {
+        self.problems.iter().any(Problem::has_periods)
+    }
+
     pub fn solve(&self, options: &Options, regret: bool, go_on: GoOn) -> Result<Solved, Failure> {
         let limit = options.time_limit.unwrap_or_default();
         let settings = Settings {
@@ -118,12 +122,18 @@ impl Posed {
             let problem = study.problem();
             let open = input::open_sites(
                 problem,
-                input::site_rows(problem, new)?,
+                &input::planned(problem, new)?,
                 &input::site_rows(problem, closed)?,
             )?;
-            let ids = open.iter().map(|&site| problem.instance.site_id(site).into_owned()).collect();
+            let ids = open.sites.iter().map(|&site| problem.instance.site_id(site).into_owned()).collect();
             let score = attend::score(study, &open, options, go_on)?;
             let message = score.message();
+            let schedule = score
+                .best
+                .placement
+                .as_ref()
+                .filter(|_| problem.has_periods())
+                .map(|best| problem.schedule_of(best));
             Ok(vec![
                 ("sites", Fact::List(ids)),
                 ("value", Fact::number(score.value)),
@@ -136,6 +146,7 @@ impl Posed {
                 ("best_then_value", Fact::number(score.best.then_value)),
                 ("best_bound", Fact::number(score.best.bound)),
                 ("best_sites", Fact::List(score.best.site_ids)),
+                ("best_schedule", Fact::List(schedule.unwrap_or_default())),
                 ("message", Fact::Text(message)),
                 ("warnings", Fact::List(problem.warnings())),
             ])

@@ -1,6 +1,6 @@
 //! Plain enumeration: the oracle that the other engines are tested against.
 
-use super::{Halt, Incumbent, Run, transport};
+use super::{Halt, Incumbent, Run, cases, transport};
 use crate::form::{Form, Goal, NONE, Near, Reach, Response, Scratch, Serving, Unserved};
 use crate::model::Placement;
 
@@ -14,16 +14,19 @@ pub fn solve(form: &Form, incumbent: &Incumbent, seconds: f64) -> Run {
     let fixed = |site: &u32| {
         rules.required.binary_search(site).is_ok() || rules.forbidden.binary_search(site).is_ok()
     };
-    let free: Vec<u32> = (0..rules.site_count as u32).filter(|site| !fixed(site)).collect();
+    let (periods, sites) = (rules.period_count as u32, (rules.site_count / rules.period_count) as u32);
+    let free: Vec<u32> = (0..sites).filter(|site| !fixed(site)).collect();
     let Some(most) = rules.at_most.checked_sub(rules.required.len()) else { return Ok(()) };
     let counts = rules.at_least.saturating_sub(rules.required.len())..=most.min(free.len());
     let (mut placements, mut steps) = (0.0, 0.0);
     for count in counts.clone() {
-        let ways = binomial(free.len(), count);
+        let ways = binomial(free.len(), count) * f64::from(periods).powf(count as f64);
         placements += ways;
-        steps += ways * steps_per_placement(form, count + rules.required.len());
+        steps += ways * steps_per_placement(&form.goal, rules.site_count, count + rules.required.len());
         if steps > seconds.max(1.0) * STEPS_PER_SECOND {
-            let what = if form.assigned().is_some() {
+            let what = if form.assigned().is_some()
+                || matches!(&form.goal, Goal::Sums(sums) if sums.is_assigned())
+            {
                 "placements, each with its assignments,"
             } else {
                 "placements"
@@ -33,25 +36,21 @@ pub fn solve(form: &Form, incumbent: &Incumbent, seconds: f64) -> Run {
     }
     let mut scratch = Scratch::default();
     for count in counts {
-        let mut picks: Vec<usize> = (0..count).collect();
+        let (mut picks, mut opens): (Vec<usize>, _) = ((0..count).collect(), vec![0; count]);
         loop {
             incumbent.poll()?;
-            let mut sites: Vec<u32> =
-                picks.iter().map(|&pick| free[pick]).chain(rules.required.iter().copied()).collect();
-            sites.sort_unstable();
-            if rules.allow(&sites) {
-                match form.assigned() {
-                    Some(serving) if serving.service.split => {
-                        if let Some((cost, placement)) =
-                            transport::best_split(serving, &sites, &incumbent.clock)?
-                        {
-                            incumbent.offer(cost, || placement);
-                        }
-                    }
-                    Some(serving) => try_assignments(serving, &sites, incumbent)?,
-                    None => _ = incumbent.offer_sites(form.cost(&sites, &mut scratch), &sites),
-                }
+            let picked = picks.iter().zip(&opens).map(|(&pick, period)| period * sites + free[pick]);
+            let mut choices: Vec<u32> = picked.chain(rules.required.iter().copied()).collect();
+            choices.sort_unstable();
+            if rules.allow(&choices) {
+                offer(form, &choices, incumbent, &mut scratch)?;
             }
+            if let Some(slot) = opens.iter().position(|period| period + 1 < periods) {
+                opens[slot] += 1;
+                opens[..slot].fill(0);
+                continue;
+            }
+            opens.fill(0);
             let Some(slot) = (0..count).rfind(|&slot| picks[slot] + count - slot < free.len()) else { break };
             let next = picks[slot] + 1;
             picks[slot..].iter_mut().zip(next..).for_each(|(pick, value)| *pick = value);
@@ -60,21 +59,45 @@ pub fn solve(form: &Form, incumbent: &Incumbent, seconds: f64) -> Run {
     Ok(())
 }
 
+fn offer(form: &Form, sites: &[u32], incumbent: &Incumbent, scratch: &mut Scratch) -> Run {
+    match (&form.goal, form.assigned()) {
+        (Goal::Sums(sums), _) => {
+            _ = cases::offer(sums, sites, (incumbent, incumbent.cost()), |case, own| {
+                solve(case, own, f64::INFINITY)
+            })?
+        }
+        (_, Some(serving)) if serving.service.split => {
+            if let Some((cost, placement)) = transport::best_split(serving, sites, &incumbent.clock)? {
+                incumbent.offer(cost, || placement);
+            }
+        }
+        (_, Some(serving)) => try_assignments(serving, sites, incumbent)?,
+        (_, None) => _ = incumbent.offer_sites(form.cost(sites, scratch), sites),
+    }
+    Ok(())
+}
+
 fn binomial(from: usize, count: usize) -> f64 {
     (0..count.min(from - count)).fold(1.0, |ways, taken| ways * (from - taken) as f64 / (taken + 1) as f64)
 }
 
-fn steps_per_placement(form: &Form, count: usize) -> f64 {
-    let size = match &form.goal {
+fn steps_per_placement(goal: &Goal, site_count: usize, count: usize) -> f64 {
+    let size = match goal {
         Goal::Capture(groups) => groups.stones.len(),
         Goal::Contain(flood) => flood.weight.len(),
-        Goal::Disperse(_) => form.rules.site_count * count,
-        Goal::Serve(Serving { service, response: Response::Share(_), .. }) => {
-            service.point_count * (count + 2)
+        Goal::Disperse(_) => site_count * count,
+        Goal::Serve(serving) => return steps_of_serving(serving, count),
+        Goal::Sums(sums) => {
+            return sums.cases.iter().map(|case| steps_of_serving(&case.serving, count)).sum();
         }
-        Goal::Serve(serving) => serving.service.point_count * 2,
     };
-    let assignments = form.assigned().map_or(1.0, |serving| {
+    (size + count + 20) as f64
+}
+
+fn steps_of_serving(serving: &Serving, count: usize) -> f64 {
+    let size =
+        serving.service.point_count * if let Response::Share(_) = serving.response { count + 2 } else { 2 };
+    let assignments = serving.service.capacity.as_ref().map_or(1.0, |_| {
         let choices = count as f64 + f64::from(u8::from(serving.unserved() != Unserved::Forbidden));
         let points = serving.service.point_count as f64;
         // Under `split`, a pivot for each point, on a row of fractions.

@@ -4,6 +4,7 @@
 //! has proved that nothing betters the incumbent or, if there is none, that no placement exists.
 
 pub mod brute;
+mod cases;
 pub mod ilp;
 mod incumbent;
 mod log;

@@ -7,11 +7,11 @@ mod sheet;
 pub use sheet::Direction;
 
 use std::io::{self, Write};
-use std::sync::Arc;
 
 use crate::engine::ilp;
-use crate::form::{Distances, Form};
+use crate::form::{KeptDistances, Lowering};
 use crate::model::Problem;
+use crate::solve;
 use sheet::Sheet;
 
 /// About a gigabyte of text.
@@ -33,8 +33,10 @@ impl Format {
 }
 
 pub fn write(problem: &Problem, format: Format, direction: Direction, out: &mut dyn Write) -> io::Result<()> {
-    let distances = std::sync::LazyLock::new(|| Arc::new(Distances::new(&problem.instance)));
-    let form = Form::new(problem, || Arc::clone(&distances));
+    let problem =
+        &solve::for_export(problem).map_err(|cause| io::Error::new(io::ErrorKind::InvalidInput, cause))?;
+    let (lowering, distances) = (Lowering::new(problem), KeptDistances::default());
+    let form = lowering.form(|case| distances.of(case));
     let too_large = |_| {
         let message = format!(
             "the integer program would have over {MOST_ENTRIES} entries, which is too many to export"

@@ -44,12 +44,12 @@ impl<'a> Sheet<'a> {
             row.terms.push((one, 1.0));
             row.limit += 1.0;
         }
-        let maximises = problem.objective().maximises() && direction == Direction::AsProblem;
+        let maximises = problem.maximises() && direction == Direction::AsProblem;
         if maximises {
             program.variables.iter_mut().for_each(|variable| variable.cost = -variable.cost);
         }
         let name = problem.name().map_or(String::new(), |name| format!(" {}", quoted(name)));
-        let sign = if maximises == problem.objective().maximises() { "" } else { "minus " };
+        let sign = if maximises == problem.maximises() { "" } else { "minus " };
         let mut comments = vec![format!(
             "The {} problem{name}. Its value is {sign}this program's optimum.",
             problem.objective()
@@ -60,8 +60,12 @@ impl<'a> Sheet<'a> {
 
     /// For a variable that chooses a site, the comment that says which.
     pub fn legend(&self, variable: usize) -> Option<String> {
-        let id = self.problem.instance.site_id(*self.program.sites.get(variable)?);
-        Some(format!("{} is 1 to choose {}", self.name(variable), quoted(&id)))
+        let (choice, count) =
+            (*self.program.sites.get(variable)? as usize, self.problem.instance.sites.len());
+        let id = quoted(&self.problem.instance.site_id((choice % count) as u32));
+        let period = self.problem.futures.as_ref().and_then(|futures| futures.periods.get(choice / count));
+        let when = period.map(|period| format!(" in the period {}", quoted(&period.name)));
+        Some(format!("{} is 1 to choose {id}{}", self.name(variable), when.unwrap_or_default()))
     }
 
     pub fn is_constant(&self, variable: usize) -> bool {

@@ -76,7 +76,8 @@ impl Goal<'_> {
             Self::Capture(_) => Assumptions::CAPTURE,
             Self::Serve(serving) => serving.assumptions(),
             // A wall loses the weight under it, and a new site may stand closer than any two did.
-            Self::Contain(_) | Self::Disperse(_) => {
+            // Of sums over cases, nothing is assumed.
+            Self::Contain(_) | Self::Disperse(_) | Self::Sums(_) => {
                 Assumptions { extra_site: ExtraSite::MayHurt, substitution: false }
             }
         }

@@ -6,8 +6,10 @@ mod assumptions;
 mod cost;
 mod distances;
 mod flood;
+mod futures;
 mod groups;
 mod lists;
+mod lowering;
 mod quota;
 mod reach;
 mod rules;
@@ -23,10 +25,12 @@ use std::sync::Arc;
 use crate::model::{Aim, Column, Problem, Space};
 pub use assumptions::Assumptions;
 pub use cost::{PairCost, ServiceCost, Unserved};
-pub use distances::{Distances, NONE, Near, Routing, Scratch, Table};
+pub use distances::{Distances, KeptDistances, NONE, Near, Routing, Scratch, Table};
 pub use flood::Flood;
+pub use futures::{Case, Sums};
 pub use groups::Groups;
 pub use lists::Lists;
+pub use lowering::{Lowering, as_choices, as_sites};
 pub use quota::{Quota, quota_slack};
 pub use reach::Reach;
 pub use rules::{Row, Rules, Spacing};
@@ -37,6 +41,7 @@ pub use step::common_step;
 
 pub enum Goal<'a> {
     Serve(Serving<'a>),
+    Sums(Sums<'a>),
     Capture(Groups),
     Contain(Flood),
     Disperse(Arc<Distances>),
@@ -56,8 +61,9 @@ pub static ZEROS: Column = Column::Same(0.0);
 pub static ONES: Column = Column::Same(1.0);
 
 impl<'a> Form<'a> {
-    /// `distances` is called only if the problem needs them.
+    /// Of a problem without scenarios or periods. `distances` is called only if the problem needs them.
     pub fn new(problem: &'a Problem, distances: impl Fn() -> Arc<Distances>) -> Self {
+        debug_assert!(problem.futures.is_none(), "those need a `Lowering`");
         let instance = &*problem.instance;
         let rules = Rules::lower(problem, &distances);
         let goal = match (Serving::lower(problem, &distances), &problem.aim, &instance.space) {
@@ -77,6 +83,7 @@ impl<'a> Form<'a> {
         let (whole, step) = match &goal {
             Goal::Capture(_) => (true, 0.0),
             Goal::Serve(serving) => (serving.is_whole(), serving.step()),
+            Goal::Sums(sums) => (sums.is_whole(), 0.0),
             Goal::Contain(_) => (weight.is_whole(), step::common_step(weight.values().iter().copied())),
             Goal::Disperse(distances) => (distances.are_whole(), 0.0),
         };
@@ -89,6 +96,7 @@ impl<'a> Form<'a> {
         let is_above_every_gain = match &self.goal {
             Goal::Contain(flood) => flood.weight.iter().all(|&weight| weight == 0.0 || -weight < bound),
             Goal::Serve(serving) => serving.has_no_gain_above(bound),
+            Goal::Sums(sums) => sums.least_cost() >= 0.0,
             Goal::Capture(_) | Goal::Disperse(_) => false,
         };
         if is_above_every_gain { bound.max(0.0) } else { bound }
@@ -108,6 +116,7 @@ impl<'a> Form<'a> {
         match &self.goal {
             Goal::Capture(groups) => -f64::from(groups.taken(sites)),
             Goal::Serve(serving) => serving.cost(sites, scratch),
+            Goal::Sums(sums) => sums.cost(sites, &sums.unlimited_costs(sites)),
             Goal::Contain(flood) => -flood.saved(sites),
             Goal::Disperse(distances) => -closest_two(distances, sites, scratch),
         }

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Distances, Scratch, Standard};
 use crate::model::number::{TOLERANCE, at_most, is_whole, rank};
-use crate::model::{Column, Problem, Rule};
+use crate::model::{Column, Futures, Problem, Rule};
 
 /// A hair under the checker's tolerance, so that whatever an engine accepts, the checker does too.
 pub const FORGIVENESS: f64 = TOLERANCE * 0.999;
@@ -105,6 +105,8 @@ pub struct Rules {
     pub rows: Vec<Row>,
     pub spacing: Option<Arc<Spacing>>,
     pub standards: Vec<Arc<Standard>>,
+    /// The sites here are *choices* if there are several: each of the problem's sites in each period in turn.
+    pub period_count: usize,
 }
 
 impl Rules {
@@ -120,6 +122,7 @@ impl Rules {
             rows,
             spacing: None,
             standards: Vec::new(),
+            period_count: 1,
         }
     }
 
@@ -164,6 +167,56 @@ impl Rules {
         }
         rules.spacing =
             (spacing > 0.0).then(|| Spacing::new(distances(), spacing, 0.0, existing, sites.len()));
+        rules
+    }
+
+    /// The same rules on the choices to open each site in each period, and the limits of the periods.
+    /// The distances of `spacing` must be those of the choices already.
+    pub fn over_periods(self, problem: &Problem, futures: &Futures) -> Self {
+        if futures.periods.is_empty() {
+            return self;
+        }
+        let (count, periods) = (self.site_count as u32, futures.periods.len() as u32);
+        let choices = move |site: u32| (0..periods).map(move |period| period * count + site);
+        let at_most = futures
+            .periods
+            .iter()
+            .try_fold(problem.existing.len(), |sum, period| Some(sum + period.place.at_most?));
+        let at_least = futures.periods.iter().map(|period| period.place.at_least).sum::<usize>()
+            + problem.existing.len();
+        let mut rules = Self::counting(
+            (count * periods) as usize,
+            self.at_least.max(at_least),
+            self.at_most.min(at_most.unwrap_or(usize::MAX)),
+        );
+        rules.period_count = periods as usize;
+        rules.required.clone_from(&problem.existing);
+        let are_built = problem.existing.iter().flat_map(|&site| choices(site).skip(1));
+        rules.forbidden = self.forbidden.iter().flat_map(|&site| choices(site)).chain(are_built).collect();
+        rules.forbidden.sort_unstable();
+        rules.forbidden.dedup();
+        rules.spacing = self.spacing.map(|own| {
+            Spacing::new(Arc::clone(&own.distances), own.least, 0.0, &own.existing, rules.site_count)
+        });
+        for Row { terms, limit } in self.rows {
+            let terms =
+                terms.iter().flat_map(|&(site, factor)| choices(site).map(move |choice| (choice, factor)));
+            rules.rows.push(Row { terms: terms.collect(), limit });
+        }
+        let new = || (0..count).filter(|&site| !problem.is_existing(site));
+        for (at, period) in futures.periods.iter().enumerate() {
+            let (least, most) =
+                (Some(period.place.at_least).filter(|&least| least > 0), period.place.at_most);
+            let opened = new().map(|site| (at as u32 * count + site, 1.0));
+            rules.add_range(opened, least.map(|least| least as f64), most.map(|most| most as f64));
+            let spent = (0..count * (at as u32 + 1))
+                .map(|choice| (choice, problem.instance.sites.cost.get((choice % count) as usize)));
+            rules.add_range(spent, None, Some(futures.budget_until(at)).filter(|budget| budget.is_finite()));
+        }
+        for site in new() {
+            let least = self.required.binary_search(&site).is_ok().then_some(1.0);
+            rules.add_range(choices(site).map(|choice| (choice, 1.0)), least, Some(1.0));
+        }
         rules
     }
 

@@ -12,7 +12,7 @@ impl<'a> Form<'a> {
     /// `None` where no form can say that: a total of distances, say, is no rule on sites.
     pub fn second(&self, problem: &'a Problem, optimum: f64) -> Option<Self> {
         let (weight, site_cost) = (&problem.instance.demand.weight, &problem.instance.sites.cost);
-        let (ties, rules) = self.ties(weight, optimum)?;
+        let (ties, rules) = self.ties(weight, optimum).filter(|_| problem.futures.is_none())?;
         let unserved = ties.unserved();
         let (total, rules) = match problem.then? {
             Then::Median => {
@@ -58,11 +58,20 @@ impl Serving<'_> {
             true if self.point_cost.is_whole(&self.service.distances) => radius.floor(),
             // Nor may a large whole cost be forgiven a unit, so the radius gives up what it would forgive beyond that.
             true if forgiven(cost) < FORGIVENESS * cost => {
-                let less = radius * (1.0 + forgiven(cost) / cost) / (1.0 + TOLERANCE);
-                if is_whole(less) { less.next_up() } else { less }
+                unforgiving(radius * (1.0 + forgiven(cost) / cost))
             }
             true => radius,
             false => f64::INFINITY,
+        }
+    }
+
+    /// The same with nothing forgiven but the rounding of this division.
+    pub(super) fn exact_radius(&self, point: usize, cost: f64) -> f64 {
+        match cost / self.point_cost.at(point, 1.0) * (1.0 + 4.0 * f64::EPSILON) {
+            radius if !radius.is_finite() => f64::INFINITY,
+            radius if self.service.distances.are_whole() => radius.floor(),
+            radius if radius > 0.0 => unforgiving(radius),
+            _ => 0.0,
         }
     }
 
@@ -77,4 +86,10 @@ impl Serving<'_> {
         };
         Standard::new(service, weight, spare)
     }
+}
+
+/// The radius that reaches as far as `distance` once rounding is forgiven.
+fn unforgiving(distance: f64) -> f64 {
+    let less = distance / (1.0 + TOLERANCE);
+    if is_whole(less) { less.next_up() } else { less }
 }

@@ -25,7 +25,22 @@ impl Standard {
             points.push(reach.of(site as u32).iter().map(|near| near.row));
             points.list_mut(site).sort_unstable();
         }
+        Self::of_lists(points, weight, spare)
+    }
+
+    pub fn of_lists(points: Lists<u32>, weight: Vec<f64>, spare: f64) -> Self {
         Self { sites: points.transposed(weight.len()), points, weight, spare }
+    }
+
+    /// The same in `period`, over the choices of so many `periods`. The ascending `closed` sites are near nobody.
+    pub fn over_choices(self, closed: &[u32], period: usize, periods: usize) -> Self {
+        let count = self.points.len();
+        let serves = |choice: usize| {
+            choice / count <= period && closed.binary_search(&((choice % count) as u32)).is_err()
+        };
+        let points =
+            |choice: usize| if serves(choice) { &self.points[choice % count] } else { &[] }.iter().copied();
+        Self::of_lists((0..count * periods).map(points).collect(), self.weight, self.spare)
     }
 
     /// Of the rule `{cover: share, within: distance}`.

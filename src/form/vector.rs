@@ -40,6 +40,13 @@ pub fn dot(first: &[f64], second: &[f64]) -> f64 {
     sum_lanes(lanes) + first_rest.iter().zip(second_rest).map(|(first, second)| first * second).sum::<f64>()
 }
 
+vectorised! {
+    /// Adds `factor` times each of `terms` to the first of `sums`.
+    pub fn add_multiple(sums: &mut [f64], factor: f64, terms: &[f64]) {
+        sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * term);
+    }
+}
+
 #[inline(always)]
 pub fn sum(numbers: &[f64]) -> f64 {
     let (blocks, rest) = numbers.as_chunks::<8>();

@@ -36,6 +36,7 @@ pub fn check(context: &mut Context, description: &Description, problem: &Problem
         |sets: fn(&SweepKeys) -> bool| description.sweep.has() && description.sweep.get().is_none_or(sets);
     let is_limited = description.place.has()
         || is_swept(|sweep| sweep.place.has() || sweep.budget.has())
+        || description.periods.has()
         || problem.aim.counts_site_costs()
         || problem.rules.iter().any(|rule| matches!(rule, Rule::Budget(_)));
     let has_radius = description.radius.has()

@@ -1,17 +1,20 @@
 //! How a problem file was understood, in words, for `emplace check`.
 
+use std::sync::Arc;
+
 use super::Loaded;
 use super::description::Choice;
 use super::error::counted;
 use crate::model::number::show;
-use crate::model::{Column, DemandUse, Objective, Place, Problem, Roles, Rounding, Rule, Space, short_list};
+use crate::model::{
+    Column, DemandUse, Futures, Objective, Place, Problem, Roles, Rounding, Rule, Space, Weights, short_list,
+};
 
 /// A line for each fact about the input. Warnings are not among them.
 pub fn describe(loaded: &Loaded) -> String {
     let Some(problem) = loaded.problems.first() else { return String::new() };
     let instance = &problem.instance;
     let mut facts = vec![("objective", objective(problem)), ("space", space(&instance.space))];
-    let total = |column: &Column, rows: usize| show((0..rows).map(|row| column.get(row)).sum());
     let (sites, demand) = (instance.sites.len(), instance.demand.len());
     facts.push(("sites", format!("{sites}, of total cost {}", total(&instance.sites.cost, sites))));
     if uses_demand(problem.objective()) {
@@ -24,7 +27,7 @@ pub fn describe(loaded: &Loaded) -> String {
             ),
         ));
     }
-    facts.extend(problem.skipped.map(|skipped| ("skipped", skipped.to_string())));
+    facts.extend(problem.skips_told().into_iter().map(|skipped| ("skipped", skipped)));
     if problem.objective().takes("sources") {
         facts.push(("sources", instance.sources.len().to_string()));
     }
@@ -55,6 +58,7 @@ pub fn describe(loaded: &Loaded) -> String {
             short_list(loaded.problems.iter().map(|problem| super::setting_suffix(&problem.setting)));
         facts.push(("sweep", format!("{}: {settings}", counted(loaded.problems.len(), "problem"))));
     }
+    facts.extend(problem.futures.iter().flat_map(|own| futures(problem, own)));
     facts.extend(problem.aim.decay().map(|decay| ("decay", decay.to_string())));
     facts.extend(rules(problem).map(|rule| ("rule", rule)));
     for (label, wanted) in [("in use", true), ("unused", false)] {
@@ -72,6 +76,49 @@ pub fn describe(loaded: &Loaded) -> String {
         ));
     }
     facts.iter().map(|(label, fact)| format!("{:<11}{fact}\n", format!("{label}:"))).collect()
+}
+
+fn total(column: &Column, rows: usize) -> String {
+    show((0..rows).map(|row| column.get(row)).sum())
+}
+
+/// The first few scenarios and periods, each with what it changes.
+fn futures(problem: &Problem, futures: &Futures) -> Vec<(&'static str, String)> {
+    const SHOWN: usize = 10;
+    let weights = |own: &Arc<Weights>| {
+        format!("weights `{}` of total {}", own.name, total(&own.weight, problem.instance.demand.len()))
+    };
+    let line = |name: &str, facts: Vec<Option<String>>| {
+        facts.into_iter().flatten().fold(name.to_owned(), |line, fact| format!("{line}; {fact}"))
+    };
+    let scenarios = futures.scenarios.iter().filter(|_| futures.has_scenarios()).take(SHOWN).map(|own| {
+        let closed = short_list(own.closed.iter().map(|&site| problem.instance.site_id(site).into_owned()));
+        let facts = [
+            (own.chance != 1.0).then(|| format!("chance {}", show(own.chance))),
+            (!own.closed.is_empty()).then(|| format!("closes {closed}")),
+            own.space.as_ref().map(|_| "its own distances".to_owned()),
+        ];
+        (
+            "scenario",
+            line(&own.name, facts.into_iter().chain(own.weights.iter().map(weights).map(Some)).collect()),
+        )
+    });
+    let periods = futures.periods.iter().take(SHOWN).map(|own| {
+        let place =
+            (own.place != Place { at_least: 0, at_most: None }).then(|| format!("place {}", own.place));
+        let [budget, factor] = [("budget", own.budget, f64::INFINITY), ("factor", own.factor, 1.0)]
+            .map(|(key, number, unstated)| (number != unstated).then(|| format!("{key} {}", show(number))));
+        ("period", line(&own.name, vec![place, budget, factor, own.weights.as_ref().map(weights)]))
+    });
+    let across = futures.has_scenarios().then(|| {
+        (
+            "across",
+            format!("{}, of {}", name_of(futures.across), counted(futures.scenarios.len(), "scenario")),
+        )
+    });
+    let later =
+        futures.periods.len().checked_sub(SHOWN + 1).map(|more| ("period", format!("and {} more", more + 1)));
+    across.into_iter().chain(scenarios).chain(periods).chain(later).collect()
 }
 
 /// As the file states them: `per` once for all its values, and no `budget` that a sweep has set.
@@ -104,10 +151,11 @@ fn objective(problem: &Problem) -> String {
     options.fold(problem.objective().to_string(), |text, option| format!("{text}, {option}"))
 }
 
+fn name_of<T: Choice + PartialEq>(value: T) -> &'static str {
+    T::NAMES.iter().find(|(_, named)| *named == value).map_or("", |(name, _)| name)
+}
+
 fn space(space: &Space) -> String {
-    fn name_of<T: Choice + PartialEq>(value: T) -> &'static str {
-        T::NAMES.iter().find(|(_, named)| *named == value).map_or("", |(name, _)| name)
-    }
     let rounded = |rounding| match rounding {
         Rounding::None => "not rounded".to_owned(),
         Rounding::TsplibUp => "rounded up".to_owned(),

@@ -31,6 +31,10 @@ pub const TAG_CELLS: usize = 200_000_000;
 #[cfg(feature = "gis")]
 pub const GEOMETRY_DEPTH: usize = 32;
 pub const SWEEP_PROBLEMS: usize = 10_000;
+/// The scenarios times the periods.
+pub const CASES: usize = 10_000;
+/// The table of pairs grows with the square of their number.
+pub const PERIODS: usize = 100;
 /// The game tree is freed by recursion, so its size has to fit the stack.
 pub const SGF_NODES: usize = 10_000;
 /// Keeps whole numbers exact, and every sum, product and square of them finite.

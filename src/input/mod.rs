@@ -12,6 +12,7 @@ mod edit;
 mod encoding;
 mod error;
 mod file;
+mod futures;
 mod generate;
 mod ids;
 mod inside;
@@ -57,7 +58,7 @@ pub use opened::{Opened, folder_hash};
 pub use placing::Placing;
 pub use room::Room;
 pub use schema::schema;
-pub use selection::{open_sites, site_rows, sites_named};
+pub use selection::{open_sites, planned, site_rows, sites_named};
 pub use sweep::setting_suffix;
 
 use crate::model::{Problem, Space};

@@ -11,7 +11,7 @@ use super::inside::Rows;
 use super::number::Range;
 use super::space::Listed;
 use super::table::OtherColumns;
-use crate::model::{DemandUse, Grouping, Instance, Objective, Rule};
+use crate::model::{DemandUse, Grouping, Instance, Objective, Problem, Rule};
 
 /// The kinds of rule that take `at_least` and `at_most`.
 const LIMITED: &[&str] = &["among", "per", "sum"];
@@ -43,6 +43,27 @@ pub fn lower(
     let entries = description.constraints.get().into_iter().flat_map(|constraints| &constraints.0);
     let rules = entries.filter_map(|entry| lowering.rules(entry.get()?, entry.line)).flatten().collect();
     (lowering.existing, rules)
+}
+
+/// The sites of each of `sets`, ascending.
+pub fn site_sets<'a>(
+    context: &mut Context,
+    problem: &Problem,
+    listed: &Listed,
+    sets: impl Iterator<Item = &'a Key<SiteSet>>,
+) -> Vec<Vec<u32>> {
+    let (instance, columns) = (Some(&*problem.instance), Some(listed.site_columns(&problem.instance)));
+    let mut lowering = Lowering {
+        context,
+        objective: None,
+        instance,
+        columns,
+        finder: OnceCell::new(),
+        existing: Vec::new(),
+    };
+    let mut all: Vec<Vec<u32>> = sets.map(|set| lowering.sites(set)).collect();
+    all.iter_mut().for_each(|sites| sites.sort_unstable());
+    all
 }
 
 struct Lowering<'a, 'c> {

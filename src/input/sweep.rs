@@ -12,7 +12,7 @@ use super::number::Range;
 use super::space::Listed;
 use super::unreachable::BYTES_PER_LOCATION;
 use crate::model::number::{TOLERANCE, rank, show};
-use crate::model::{Column, Demand, Instance, Place, Problem, Setting};
+use crate::model::{Column, Instance, Place, Problem, Setting, Weights};
 
 /// What a sweep adds to a problem's name: nothing, `[place=3]` or `[place=3,radius=500]`.
 pub fn setting_suffix(setting: &Setting) -> String {
@@ -88,36 +88,38 @@ pub fn settle(
     listed: &Listed,
     settings: Vec<Setting>,
 ) -> Option<Vec<Problem>> {
-    let (mut scenarios, mut problems) = (HashMap::new(), Vec::new());
+    let (mut weighed, mut problems) = (HashMap::new(), Vec::new());
     for setting in settings {
         let mut settled = problem.clone();
         settled.place = setting.place.map_or(problem.place, Place::exactly);
         settled.radius = setting.radius.or(problem.radius);
         setting.budget.into_iter().for_each(|budget| settled.set_budget(budget));
         if let Some(column) = &setting.weight {
-            if !scenarios.contains_key(column) {
-                scenarios.insert(
-                    column.clone(),
-                    Arc::new(scenario(context, line, &problem.instance, listed, column)?),
-                );
+            if !weighed.contains_key(column) {
+                context.need(
+                    &context.label.clone(),
+                    problem.instance.space.location_count(),
+                    BYTES_PER_LOCATION,
+                )?;
+                let weights = weights(context, line, &problem.instance, listed, column)?;
+                weighed.insert(column.clone(), Arc::new((*problem.instance).clone().weighed(&weights)));
             }
-            settled.instance = Arc::clone(&scenarios[column]);
+            settled.instance = Arc::clone(&weighed[column]);
         }
         problems.push(Problem { setting, ..settled });
     }
     Some(problems)
 }
 
-/// `instance` as if `columns` had named `column` for the weights.
-fn scenario(
+/// Those in a `column` of the demand.
+pub fn weights(
     context: &mut Context,
     line: usize,
     instance: &Instance,
     listed: &Listed,
     column: &str,
-) -> Option<Instance> {
-    let (columns, label) = (listed.demand_columns(instance), context.label.clone());
-    context.need(&label, instance.space.location_count(), BYTES_PER_LOCATION)?;
+) -> Option<Weights> {
+    let columns = listed.demand_columns(instance);
     let mut weights = columns.numbers(context, "weight", line, column, Range::NotNegative)?;
     let default = context.stated.default_of("weight");
     let blanks = (0..).zip(&mut weights).filter(|(_, weight)| weight.is_nan()).map(|(point, weight)| {
@@ -130,14 +132,8 @@ fn scenario(
     }
     let has_load = columns.gives("load");
     let load = |point: usize| if has_load[point] { instance.demand.load.get(point) } else { weights[point] };
-    let mut scenario = instance.clone();
-    scenario.demand = Demand {
-        load: Column::of((0..weights.len()).map(load).collect()),
-        weight: Column::of(weights),
-        weight_name: Some(column.to_owned()),
-        ..scenario.demand
-    };
-    Some(scenario)
+    let load = Column::of((0..weights.len()).map(load).collect());
+    Some(Weights { name: column.to_owned(), weight: Column::of(weights), load })
 }
 
 fn too_long<T>(context: &mut Context, line: usize) -> Option<T> {

@@ -16,20 +16,36 @@ pub const BYTES_PER_LOCATION: usize = 100;
 pub fn skip(context: &mut Context, problems: &mut [Problem]) -> Option<()> {
     let (first, label) = (Arc::clone(&problems.first()?.instance), context.label.clone());
     context.need(&label, first.space.location_count(), BYTES_PER_LOCATION)?;
-    let nearest = nearest_in_reach(&first);
+    // By the space and the closed sites.
+    let mut known = HashMap::new();
+    let mut kept_in = |problem: &Problem, space: Option<&Arc<Instance>>, closed: &[u32]| {
+        let find = || match space {
+            Some(space) => nearest_in_reach(space, closed),
+            None => nearest_in_reach(&first, closed),
+        };
+        let nearest = known.entry((space.map(Arc::as_ptr), closed.to_vec())).or_insert_with(find);
+        let radius = problem.radius.unwrap_or(f64::INFINITY);
+        let is_kept = |&point: &usize| nearest[point].is_finite() && at_most(nearest[point], radius);
+        Some((0..nearest.len()).filter(is_kept).collect::<Vec<usize>>())
+            .filter(|kept| kept.len() < nearest.len())
+    };
     // A larger radius keeps all that a smaller one does, so the count tells which points are kept.
     let mut by_count = HashMap::new();
     for problem in problems {
         problem.skips = true;
-        let whole = Arc::clone(&problem.instance);
-        let radius = problem.radius.unwrap_or(f64::INFINITY);
-        let is_kept = |&point: &usize| nearest[point].is_finite() && at_most(nearest[point], radius);
-        let (kept, left): (Vec<usize>, Vec<usize>) = (0..nearest.len()).partition(is_kept);
-        if left.is_empty() {
+        if problem.futures.is_some() {
+            *problem = problem.with_futures(|futures| {
+                for scenario in &mut futures.scenarios {
+                    scenario.kept =
+                        kept_in(problem, scenario.space.as_ref(), &scenario.closed).map(Arc::from);
+                }
+            });
             continue;
         }
-        let weight = left.iter().map(|&point| whole.demand.people().get(point)).sum();
-        problem.skipped = Some(Skipped { count: left.len(), weight });
+        let (whole, Some(kept)) = (Arc::clone(&problem.instance), kept_in(problem, None, &[])) else {
+            continue;
+        };
+        problem.skipped = Some(Skipped::of(&whole.demand, &kept));
         let alike = match by_count.entry((kept.len(), problem.setting.weight.clone())) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(fresh) => {
@@ -43,11 +59,12 @@ pub fn skip(context: &mut Context, problems: &mut [Problem]) -> Option<()> {
 }
 
 /// For each demand point, the distance of the nearest site that the tables' own radii let serve it.
-fn nearest_in_reach(instance: &Instance) -> Vec<f64> {
+fn nearest_in_reach(instance: &Instance, closed: &[u32]) -> Vec<f64> {
     let (distances, mut scratch, mut found) = (Distances::new(instance), Scratch::default(), Vec::new());
     let radius = |site: u32| instance.sites.radius.get(site as usize);
-    let (limited, unlimited): (Vec<u32>, Vec<u32>) =
-        (0..instance.sites.len() as u32).partition(|&site| radius(site).is_finite());
+    let (limited, unlimited): (Vec<u32>, Vec<u32>) = (0..instance.sites.len() as u32)
+        .filter(|site| closed.binary_search(site).is_err())
+        .partition(|&site| radius(site).is_finite());
     distances.nearest(&unlimited, f64::INFINITY, &mut scratch, &mut found);
     let mut nearest: Vec<f64> = found.iter().map(|near| near.distance).collect();
     for site in limited {

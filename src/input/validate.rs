@@ -7,7 +7,7 @@ use super::description::{Description, GroupsValue, Key, Keys, PlaceValue, Unreac
 use super::error::remedy;
 use super::inside::Rows;
 use super::stated::Stated;
-use super::{aim, combinations, doubts, rules, space, sweep, unreachable};
+use super::{aim, combinations, doubts, futures, rules, space, sweep, unreachable};
 use crate::model::{Column, Expect, Objective, Place, Problem, Sites};
 
 /// The description's problem, or one for each setting of its sweep. It goes on after a fault, to report them all.
@@ -43,7 +43,7 @@ pub fn problems(context: &mut Context, description: &Description) -> Option<Vec<
         instance.attributes = Some(Arc::new(attributes));
     }
     make_free(&mut instance.sites, &existing);
-    let problem = Problem {
+    let mut problem = Problem {
         name: description.name.get().map(|name| name.0.clone()),
         description: description.description.get().map(|text| text.0.trim().to_owned()),
         unit: description.unit.get().map(|unit| &*unit.0).or(instance.space.unit()).map(str::to_owned),
@@ -57,6 +57,7 @@ pub fn problems(context: &mut Context, description: &Description) -> Option<Vec<
         expect,
         ..Problem::plain(objective, Arc::new(instance), place.unwrap_or(Place::unstated(objective)))
     };
+    problem.futures = futures::read(context, description, &problem, &listed).map(Arc::new);
     combinations::check(context, description, &problem);
     let mut problems = sweep::settle(context, description.sweep.line, &problem, &listed, settings?)?;
     if context.error_count() == 0 {
@@ -76,7 +77,7 @@ pub fn problems(context: &mut Context, description: &Description) -> Option<Vec<
 }
 
 /// What is built is paid for.
-fn make_free(sites: &mut Sites, existing: &[u32]) {
+pub fn make_free(sites: &mut Sites, existing: &[u32]) {
     if !existing.is_empty() {
         let mut costs: Vec<f64> = (0..sites.len()).map(|site| sites.cost.get(site)).collect();
         existing.iter().for_each(|&site| costs[site as usize] = 0.0);
@@ -84,7 +85,7 @@ fn make_free(sites: &mut Sites, existing: &[u32]) {
     }
 }
 
-fn place(context: &mut Context, key: &Key<PlaceValue>, objective: Option<Objective>) -> Option<Place> {
+pub fn place(context: &mut Context, key: &Key<PlaceValue>, objective: Option<Objective>) -> Option<Place> {
     let least = objective.map_or(0, |objective| objective.descriptor().least_place);
     let place = match key.get()? {
         PlaceValue::Exactly(count) => Place::exactly(count.count(context, 0)?),

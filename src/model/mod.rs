@@ -3,6 +3,7 @@
 mod aim;
 mod attribute;
 mod decay;
+mod futures;
 mod ids;
 mod matrix;
 pub(crate) mod number;
@@ -19,6 +20,7 @@ mod tables;
 pub(crate) use aim::{Aim, Coverage, Prices};
 pub(crate) use attribute::{Attribute, AttributeKind};
 pub use decay::Decay;
+pub(crate) use futures::{Across, Best, Course, Futures, Period, Scenario, Weights};
 pub(crate) use ids::{Ids, Numbering, Raster, row_and_column};
 pub(crate) use matrix::{Matrix, Row as MatrixRow};
 pub(crate) use objective::DemandUse;

@@ -158,6 +158,8 @@ impl Objective {
     pub(crate) fn takes(self, key: &str) -> bool {
         match key {
             "radius" | "unreachable" | "existing" | "relocate" | "groups" => self.serves_demand(),
+            "scenarios" | "across" => self.serves_demand(),
+            "periods" => self.serves_demand() && self != Self::SetCover,
             "split" => self.takes_loads(),
             _ => self.descriptor().keys.contains(&key),
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Effect, Placement, Problem};
+use super::{Course, Effect, Placement, Problem};
 
 /// A way of solving.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -86,8 +86,11 @@ impl fmt::Display for Status {
 
 /// What the checker saw a placement do, with the problem that gives its rows a meaning.
 pub struct Simulation {
+    /// Under scenarios and periods, the case of the first scenario in the last period.
     pub problem: Problem,
     pub effect: Effect,
+    /// Under those, the whole problem and what happens in all of its cases.
+    pub futures: Option<(Problem, Course)>,
 }
 
 /// An outcome is printed without the whole of its problem.
@@ -103,6 +106,8 @@ pub struct Alternative {
     pub value: f64,
     pub then_value: Option<f64>,
     pub sites: Vec<u32>,
+    /// As in a placement.
+    pub periods: Vec<u32>,
 }
 
 /// The best distinct placements.

@@ -1,5 +1,7 @@
 //! A choice of sites, who goes to which, and what comes of it.
 
+use super::Futures;
+
 /// A choice of sites.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Placement {
@@ -8,6 +10,10 @@ pub struct Placement {
     pub allocations: Allocations,
     /// Under `split`, points with the share of each that goes unserved. If that is tiny, the others do not show it.
     pub unserved: Vec<(u32, f64)>,
+    /// Under `periods`, the one in which each of the sites opens.
+    pub periods: Vec<u32>,
+    /// Where scenarios or periods assign demand, the assignment of each case in turn.
+    pub cases: Vec<Placement>,
 }
 
 /// How demand is assigned to the chosen sites.
@@ -34,6 +40,24 @@ impl Placement {
     pub fn of(mut sites: Vec<u32>) -> Self {
         sites.sort_unstable();
         Self { sites, ..Self::default() }
+    }
+
+    /// The sites that open in one of `periods`, ascending.
+    pub fn opening_in(&self, periods: std::ops::Range<usize>) -> impl Iterator<Item = u32> + Clone {
+        let opens =
+            move |at: &usize| periods.contains(&self.periods.get(*at).map_or(0, |&period| period as usize));
+        (0..self.sites.len()).filter(opens).map(|at| self.sites[at])
+    }
+
+    /// The sites that serve in a case, with its assignment.
+    pub fn in_case(&self, futures: &Futures, scenario: usize, period: usize) -> Self {
+        let closed = &futures.scenarios[scenario].closed;
+        let sites =
+            self.opening_in(0..period + 1).filter(|site| closed.binary_search(site).is_err()).collect();
+        Self {
+            sites,
+            ..self.cases.get(period * futures.scenarios.len() + scenario).cloned().unwrap_or_default()
+        }
     }
 
     /// `servers` gives each demand point's site in turn, if it has one.

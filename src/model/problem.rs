@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex};
 
 use super::number::rounded;
 use super::{
-    Aim, Attribute, Demand, Metric, Objective, Part, Positions, Raster, Rule, Served, Sites, Space, Then,
+    Aim, Attribute, Demand, Futures, Metric, Objective, Part, Positions, Raster, Rule, Served, Sites, Space,
+    Then,
 };
 
 /// The coordinate system in which the input came.
@@ -166,6 +167,14 @@ pub struct Skipped {
     pub weight: f64,
 }
 
+impl Skipped {
+    /// All of `demand` but the rows that are `kept`, which ascend.
+    pub fn of(demand: &Demand, kept: &[usize]) -> Self {
+        let left = (0..demand.len()).filter(|point| kept.binary_search(point).is_err());
+        Self { count: demand.len() - kept.len(), weight: left.map(|point| demand.people().get(point)).sum() }
+    }
+}
+
 impl fmt::Display for Skipped {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let points = if self.count == 1 { "point" } else { "points" };
@@ -205,6 +214,10 @@ pub struct Problem {
     /// What reports call the unit of distance.
     pub(crate) unit: Option<String>,
     pub(crate) rules: Vec<Rule>,
+    /// Its scenarios and periods, if it has either.
+    pub(crate) futures: Option<Arc<Futures>>,
+    /// In one case of those, the sites that serve nobody. Ascending.
+    pub(crate) closed: Vec<u32>,
     pub(crate) expect: Option<Expect>,
     pub(crate) setting: Setting,
     /// Whether `unreachable: skip` holds, even if it leaves nothing out.
@@ -236,6 +249,8 @@ impl Problem {
             then: None,
             unit: None,
             rules: Vec::new(),
+            futures: None,
+            closed: Vec::new(),
             expect: None,
             setting: Setting::default(),
             skips: false,
@@ -259,12 +274,44 @@ impl Problem {
 
     /// A result's message, followed by how the input was read and what demand is left out, if it does not say so yet.
     pub(crate) fn qualify(&self, message: String) -> String {
-        let remarks = self.readings.iter().cloned().chain(self.skipped.map(|skipped| skipped.to_string()));
+        let remarks = self.readings.iter().cloned().chain(self.skips_told());
         remarks.fold(message, |message, remark| match message.is_empty() {
             true => remark,
             false if message.contains(&remark) => message,
             false => format!("{message}; {remark}"),
         })
+    }
+
+    /// What `unreachable: skip` leaves out. Scenarios that leave out the same are told of once.
+    pub(crate) fn skips_told(&self) -> Vec<String> {
+        let Some(futures) = &self.futures else {
+            return self.skipped.iter().map(Skipped::to_string).collect();
+        };
+        let mut told: Vec<(&Arc<[usize]>, usize, usize)> = Vec::new();
+        for (at, kept) in
+            futures.scenarios.iter().enumerate().filter_map(|(at, own)| Some((at, own.kept.as_ref()?)))
+        {
+            match told.iter_mut().find(|known| known.0 == kept) {
+                Some(known) => known.2 += 1,
+                None => told.push((kept, at, 0)),
+            }
+        }
+        let tell = |(_, first, others): (_, usize, usize)| {
+            let skipped = self.case(first, futures.period_count() - 1).skipped?;
+            let (name, more) = (
+                &futures.scenarios[first].name,
+                (others > 0).then(|| format!(", and the same points in {others} more")),
+            );
+            let within = futures
+                .has_scenarios()
+                .then(|| format!(", in the scenario `{name}`{}", more.unwrap_or_default()));
+            Some(format!("{skipped}{}", within.unwrap_or_default()))
+        };
+        told.into_iter().filter_map(tell).collect()
+    }
+
+    pub(crate) fn has_periods(&self) -> bool {
+        self.futures.as_ref().is_some_and(|futures| !futures.periods.is_empty())
     }
 
     /// The same with only the demand in the ascending rows `kept`.
@@ -338,7 +385,11 @@ impl Problem {
             Rule::Sum { column, .. } => column.as_ref().is_some_and(|name| name.eq_ignore_ascii_case("cost")),
             other => matches!(other, Rule::Budget(_)),
         };
-        self.rules.iter().any(counts) || self.then == Some(Then::Cost) || self.aim.counts_site_costs()
+        let mut periods = self.futures.iter().flat_map(|futures| &futures.periods);
+        periods.any(|period| period.budget.is_finite())
+            || self.rules.iter().any(counts)
+            || self.then == Some(Then::Cost)
+            || self.aim.counts_site_costs()
     }
 
     pub(crate) fn is_existing(&self, site: u32) -> bool {

@@ -2,6 +2,7 @@
 
 use super::detail::{Assignment, Group, SiteLoad, Step, Trip};
 use super::entry::Entry;
+use super::outlook::{PERIOD_COLUMNS, SCENARIO_COLUMNS};
 use super::record::{Expected, Number, Row, Served};
 use super::results::Report;
 use super::table::{Cell, Table};
@@ -153,19 +154,25 @@ pub fn placements(report: &Report) -> Table<'_> {
     let rows = report.entries.iter().flat_map(|Entry { name, row, .. }| {
         row.sites.iter().enumerate().map(move |(at, site)| {
             let words = [name, row.engine.name(), site, row.role(at), row.label_of(site).unwrap_or_default()];
-            words.map(Cell::text).into_iter().chain(coordinates(row, at)).collect()
+            words.map(Cell::text).into_iter().chain(where_and_when(row, at)).collect()
         })
     });
-    Table::new(["problem", "engine", "site", "role", "label", "x", "y"], rows)
+    Table::new(["problem", "engine", "site", "role", "label", "x", "y", "period"], rows)
 }
 
 /// Of the site at this position in the row.
-fn coordinates(row: &Row, at: usize) -> [Cell<'static>; 2] {
-    row.positions
-        .get(at)
-        .copied()
-        .flatten()
-        .map_or([Cell::Empty, Cell::Empty], |position| position.map(Cell::Number))
+fn where_and_when(row: &Row, at: usize) -> [Cell<'_>; 3] {
+    let position = row.positions.get(at).copied().flatten();
+    let [x, y] = position.map_or([Cell::Empty, Cell::Empty], |position| position.map(Cell::Number));
+    [x, y, Cell::word(row.period_of(at))]
+}
+
+pub fn scenarios(report: &Report) -> Table<'_> {
+    per_entry(report, &SCENARIO_COLUMNS, |entry| entry.row.scenario_table())
+}
+
+pub fn periods(report: &Report) -> Table<'_> {
+    per_entry(report, &PERIOD_COLUMNS, |entry| entry.row.period_table())
 }
 
 pub fn closed(report: &Report) -> Table<'_> {
@@ -237,13 +244,18 @@ impl SiteLoad {
 }
 
 fn load_columns() -> Vec<&'static str> {
-    [&["site"][..], &LOAD_FIGURES, &["role", "label", "x", "y"]].concat()
+    [&["site"][..], &LOAD_FIGURES, &["role", "label", "x", "y", "period"]].concat()
 }
 
 pub fn load_table(row: &Row, loads: Vec<SiteLoad>) -> Table<'_> {
     let rows = row.sites.iter().zip(loads).enumerate().map(|(at, (site, load))| {
         let words = [Cell::text(row.role(at)), Cell::word(row.label_of(site))];
-        [Cell::text(site)].into_iter().chain(load.cells()).chain(words).chain(coordinates(row, at)).collect()
+        [Cell::text(site)]
+            .into_iter()
+            .chain(load.cells())
+            .chain(words)
+            .chain(where_and_when(row, at))
+            .collect()
     });
     Table::new(load_columns(), rows)
 }
@@ -274,13 +286,24 @@ pub fn groups(report: &Report) -> Table<'_> {
 }
 
 pub fn alternatives(report: &Report) -> Table<'_> {
-    const COLUMNS: [&str; 4] = ["rank", "value", "site", "then_value"];
-    per_entry(report, &COLUMNS, |entry| {
-        let ranked = entry.row.alternatives.iter().flat_map(|all| all.placements());
-        let rows = ranked.flat_map(|(rank, value, then, sites)| {
+    const COLUMNS: [&str; 5] = ["rank", "value", "site", "then_value", "period"];
+    per_entry(report, &COLUMNS, |Entry { row, .. }| {
+        let ranked = row.alternatives.iter().flat_map(|all| all.placements());
+        let rows = ranked.flat_map(move |(rank, value, then, sites)| {
+            let period = move |at: usize| {
+                row.outlook.as_ref().and_then(|all| all.name_of(*all.alternatives.get(rank - 1)?.get(at)?))
+            };
             // The empty placement still gets a row.
             let sites = sites.iter().map(Cell::text).chain(sites.is_empty().then_some(Cell::Empty));
-            sites.map(move |site| vec![Cell::count(rank), Cell::Number(value.0), site, Cell::number(then)])
+            sites.enumerate().map(move |(at, site)| {
+                vec![
+                    Cell::count(rank),
+                    Cell::Number(value.0),
+                    site,
+                    Cell::number(then),
+                    Cell::word(period(at)),
+                ]
+            })
         });
         Table::new(COLUMNS, rows)
     })

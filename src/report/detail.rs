@@ -106,4 +106,7 @@ pub struct Detail {
     /// With `--regret`: steps of the sweep, each with the value that this row's sites have there.
     pub scored: Vec<(usize, Option<Number>)>,
     pub trace: Vec<Step>,
+    /// Periods before the last, each with the drawing of the sites that are open then.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stages: Vec<(usize, Drawing)>,
 }

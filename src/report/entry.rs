@@ -2,7 +2,6 @@
 
 use super::record::Row;
 use super::saved::Span;
-use crate::model::Objective;
 
 /// A saved row with what follows from its place among the others.
 pub struct Entry {
@@ -18,7 +17,7 @@ pub struct Entry {
 pub fn strongest(entries: &[Entry]) -> usize {
     let key = |&at: &usize| {
         let row = &entries[at].row;
-        let sign = if row.objective.is_some_and(Objective::maximises) { -1.0 } else { 1.0 };
+        let sign = if row.maximises() { -1.0 } else { 1.0 };
         (row.status, row.value.filter(|_| !row.status.is_proof()).map(|value| sign * value.0))
     };
     (0..entries.len()).reduce(|best, at| if key(&at) < key(&best) { at } else { best }).unwrap_or(0)

@@ -48,6 +48,7 @@ impl Row {
                 format!("{travel} for travel, {opening} for opening, {penalty} in penalties"),
             ));
         }
+        facts.extend(self.outlook_facts());
         if let Some(served) = self.served {
             facts.extend(self.service_facts(served));
         }
@@ -118,9 +119,12 @@ impl Row {
         });
         let rows = sites.into_iter().map(|(at, (id, load))| {
             let role = Cell::word(self.change.is_some().then(|| self.role(at)));
-            [Cell::text(self.name_of(id)), role].into_iter().chain(load.cells()).collect()
+            [Cell::text(self.name_of(id)), role, Cell::word(self.period_of(at))]
+                .into_iter()
+                .chain(load.cells())
+                .collect()
         });
-        Table::new(["site", "role"].into_iter().chain(super::columns::LOAD_FIGURES), rows)
+        Table::new(["site", "role", "period"].into_iter().chain(super::columns::LOAD_FIGURES), rows)
     }
 
     pub fn left_out_table<'a>(&'a self, detail: &'a Detail) -> Table<'a> {

@@ -42,7 +42,7 @@ impl CsvFile<'_> {
     }
 }
 
-fn csv_files<'a>(report: &'a Report, settings: &[&Settings]) -> [CsvFile<'a>; 13] {
+fn csv_files<'a>(report: &'a Report, settings: &[&Settings]) -> [CsvFile<'a>; 15] {
     let assigns = settings.iter().any(|settings| settings.assignments);
     let ranks = settings.iter().any(|settings| settings.alternatives > 0);
     let compares = report.compares_engines() || settings.iter().any(|settings| settings.engines.len() > 1);
@@ -59,6 +59,16 @@ fn csv_files<'a>(report: &'a Report, settings: &[&Settings]) -> [CsvFile<'a>; 13
         ("assignments.csv", assigns, columns::assignments(report)),
         ("closed.csv", any(|row| row.change.is_some()), columns::closed(report)),
         ("groups.csv", any(|row| row.terms.grouped), columns::groups(report)),
+        (
+            "scenarios.csv",
+            any(|row| row.outlook.as_ref().is_some_and(|all| all.across.is_some())),
+            columns::scenarios(report),
+        ),
+        (
+            "periods.csv",
+            any(|row| row.outlook.as_ref().is_some_and(|all| all.has_periods)),
+            columns::periods(report),
+        ),
         ("regret.csv", settings.iter().any(|settings| settings.regret), report.regret_table()),
         ("engines.csv", compares, report.engine_table()),
         ("trace.csv", settings.iter().any(|settings| settings.trace), columns::traces(report)),

@@ -60,6 +60,13 @@ struct Answer<'a> {
     sentence: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     groups: Vec<Object<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    scenarios: Vec<Object<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    periods: Vec<Object<'a>>,
+    /// The period that opens each new site.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    schedule: BTreeMap<&'a String, &'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     alternatives: Option<Vec<Alternative<'a>>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -100,6 +107,14 @@ fn answer<'a>(report: &'a Report, index: usize, columns: Object<'a>) -> Answer<'
         labels: row.labels.iter().map(|(id, label)| (id, label)).collect(),
         sentence: entry.sentence_among(report.problem_of(index)),
         groups: objects(columns::group_table(report.groups(entry))).collect(),
+        scenarios: objects(row.scenario_table()).collect(),
+        periods: objects(row.period_table()).collect(),
+        schedule: row
+            .sites
+            .iter()
+            .enumerate()
+            .filter_map(|(at, site)| Some((site, row.period_of(at)?)))
+            .collect(),
         alternatives: row.alternatives.as_ref().map(|all| all.placements().map(alternative).collect()),
         loads: objects(columns::load_table(row, detail.loads)).collect(),
         assignments: objects(columns::assignment_table(row, detail.assignments)).collect(),

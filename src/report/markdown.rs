@@ -66,6 +66,8 @@ fn plan(report: &Report, entry: &Entry, out: &mut impl Write) -> io::Result<()> 
     }
     let mut detail = report.detail(entry);
     detail.left_out.truncate(MOST_LEFT_OUT);
+    table("\n### Periods\n", row.period_table(), "periods.csv", out)?;
+    table("\n### Scenarios\n", row.scenario_table(), "scenarios.csv", out)?;
     table("\n### Sites\n", row.site_table(&detail), "report.html", out)?;
     table("\n### The heaviest of those left out\n", row.left_out_table(&detail), "report.html", out)?;
     table("\n### Groups\n", group_table(detail.groups), "groups.csv", out)?;

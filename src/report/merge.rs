@@ -233,7 +233,7 @@ pub fn keep_strongest(rows: impl Iterator<Item = Saved>) -> (Vec<Saved>, BTreeSe
 }
 
 fn strength(row: &Row) -> (bool, bool, bool, Option<f64>, Option<f64>) {
-    let sign = if row.objective.is_some_and(|objective| objective.maximises()) { 1.0 } else { -1.0 };
+    let sign = if row.maximises() { 1.0 } else { -1.0 };
     (
         row.status.is_proof(),
         row.is_settled(),

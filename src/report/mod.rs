@@ -22,6 +22,7 @@ mod merge;
 mod migration;
 mod naming;
 mod number;
+pub(crate) mod outlook;
 pub(crate) mod record;
 mod results;
 pub(crate) mod saved;

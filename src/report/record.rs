@@ -6,7 +6,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 pub use super::number::Number;
-use crate::model::{Engine, Objective, Status};
+use super::outlook::Outlook;
+use crate::model::{Across, Engine, Objective, Status};
 
 /// One of `count` parts of a batch, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -261,6 +262,9 @@ pub struct Row {
     pub root_bound: Option<Number>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seconds_to_best: Option<f64>,
+    /// Present under scenarios or periods. Who is served is then told of the first scenario, in the last period.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outlook: Option<Box<Outlook>>,
 }
 
 impl Row {
@@ -291,6 +295,15 @@ impl Row {
     /// Equal for rows of one problem, and ordered as reports are.
     pub fn problem_key(&self) -> (&str, usize, &str) {
         (&self.file, self.step(), self.suffix())
+    }
+
+    /// Whether a larger value is a better one. A regret never is.
+    pub fn maximises(&self) -> bool {
+        self.objective.is_some_and(Objective::maximises) && !self.seeks_least_regret()
+    }
+
+    pub fn seeks_least_regret(&self) -> bool {
+        self.outlook.as_ref().is_some_and(|outlook| outlook.across == Some(Across::Regret))
     }
 
     /// Whether another try could add nothing.

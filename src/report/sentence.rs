@@ -51,8 +51,7 @@ impl Row {
     /// It has no full stop. For a row without a placement it says that there is none.
     pub fn sentence(&self) -> String {
         // What no plan betters must stay so when it is rounded.
-        let outward =
-            if self.objective.is_some_and(Objective::maximises) { rounded_up } else { rounded_down };
+        let outward = if self.maximises() { rounded_up } else { rounded_down };
         let (Some(objective), Some(Number(value))) = (self.objective, self.value) else {
             return match (self.status, self.bound) {
                 (Status::Infeasible, _) => "No plan meets all the conditions".to_owned(),
@@ -103,6 +102,7 @@ impl Row {
     /// A value that is a guarantee is rounded so that it still holds.
     fn rounder(&self) -> Rounder {
         match self.objective {
+            _ if self.seeks_least_regret() => rounded_up,
             Some(Objective::Spread) => rounded_up,
             Some(Objective::Disperse) => rounded_down,
             _ => rounded,
@@ -114,6 +114,9 @@ impl Row {
         let now = figure_beside(self.rounder(), value, before);
         let moved = || since(value, before, |before| figure_beside(self.rounder(), before, Some(value)));
         let sites = |verb| self.subject("site", verb);
+        if let Some(outlook) = &self.outlook {
+            return outlook.achievement(|words, verb| self.subject_with("site", words, verb), &now, &moved());
+        }
         match objective {
             Objective::Capture => {
                 format!("{} {}", self.subject("stone", "capture"), counted(value as usize, "stone"))
@@ -149,6 +152,10 @@ impl Row {
 
     /// Like "10 new sites bring".
     fn subject(&self, noun: &str, verb: &str) -> String {
+        self.subject_with(noun, "", verb)
+    }
+
+    fn subject_with(&self, noun: &str, words: &str, verb: &str) -> String {
         let count = self.new_sites().count();
         let (noun, ending) = (
             if self.change.is_some() { &format!("new {noun}") } else { noun },
@@ -156,7 +163,7 @@ impl Row {
         );
         match (count, self.closed().len()) {
             (0, 0) if self.change.is_some() => format!("The existing sites {verb}"),
-            (_, 0) => format!("{} {verb}{ending}", counted(count, noun)),
+            (_, 0) => format!("{}{words} {verb}{ending}", counted(count, noun)),
             (_, closed) => format!("{}, with {closed} closed, {verb}{ending}", counted(count, noun)),
         }
     }

@@ -29,7 +29,7 @@ impl Regret<'_> {
     /// It is negative where the plan betters one that was not proved best.
     pub fn regret(&self) -> Option<Number> {
         let (value, own) = (self.value?.0, self.problem.row.value?.0);
-        let worse = if self.problem.row.objective?.maximises() { own - value } else { value - own };
+        let worse = if self.problem.row.maximises() { own - value } else { value - own };
         Some(Number(if same(value, own) { 0.0 } else { worse }))
     }
 }

@@ -68,5 +68,5 @@ pub fn add_gains(entries: &mut [Entry]) {
 fn gain(earlier: &Row, later: &Row) -> Option<f64> {
     let (old, new) = (earlier.value?.0, later.value?.0);
     let rise = if same(old, new) { 0.0 } else { new - old };
-    Some(if later.objective?.maximises() { rise } else { -rise })
+    Some(if later.maximises() { rise } else { -rise })
 }

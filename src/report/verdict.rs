@@ -19,7 +19,7 @@ impl Claim {
         let (low, high) = match (row.status, row.objective) {
             (Status::Infeasible, _) => return Self::Infeasible,
             (Status::Error, _) | (_, None) => return Self::Nothing,
-            (_, Some(objective)) if objective.maximises() => (row.value, row.bound),
+            _ if row.maximises() => (row.value, row.bound),
             _ => (row.bound, row.value),
         };
         let (least, most) = (number(low, f64::NEG_INFINITY), number(high, f64::INFINITY));

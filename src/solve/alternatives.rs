@@ -7,7 +7,7 @@ use super::attempt::Bench;
 use super::cost::{then_value_of, value_of};
 use super::{Watch, ties};
 use crate::model::number::same;
-use crate::model::{Alternative, Alternatives, Outcome, Problem, Rule, Status};
+use crate::model::{Alternative, Alternatives, Outcome, Placement, Problem, Rule, Status};
 
 /// The placements that have all of `required`, none of `forbidden`, and at least `at_least` sites beyond the existing ones.
 #[derive(Clone)]
@@ -19,7 +19,7 @@ struct Part {
     cost: f64,
     /// The same for the second measure, among the placements of that cost; 0 if there is none.
     then_cost: f64,
-    best: Option<Vec<u32>>,
+    best: Option<Placement>,
 }
 
 impl Part {
@@ -66,17 +66,18 @@ pub fn rank(
     mut publish: impl FnMut(&Alternatives, &str),
 ) {
     let (Some(optimum), Some(placement)) = (best.value, &best.placement) else { return };
-    let objective = problem.objective();
     let then_cost = |outcome: &Outcome| {
         problem.then.zip(outcome.then_value).map_or(0.0, |(then, value)| then_value_of(then, value))
     };
+    let bare =
+        |own: &Placement| Placement { periods: own.periods.clone(), ..Placement::of(own.sites.clone()) };
     let mut parts = vec![Part {
         required: Vec::new(),
         forbidden: Vec::new(),
         at_least: problem.place.at_least,
-        cost: value_of(objective, optimum),
+        cost: value_of(problem, optimum),
         then_cost: then_cost(best),
-        best: Some(placement.sites.clone()),
+        best: Some(bare(placement)),
     }];
     let mut found = Alternatives::default();
     let caveat = |found: &Alternatives, why: &str| match (found.ranked.len(), bench.options.alternatives) {
@@ -90,7 +91,7 @@ pub fn rank(
         let next = (0..parts.len()).min_by(|&a, &b| parts[a].order(&parts[b]));
         let next = next.map(|at| parts.swap_remove(at));
         let ties_remain = next.as_ref().is_some_and(|part| {
-            same(value_of(objective, part.cost), optimum) && same(part.then_cost, then_cost(best))
+            same(value_of(problem, part.cost), optimum) && same(part.then_cost, then_cost(best))
         });
         if !ties_remain && found.optimal_count.is_none() {
             let in_all =
@@ -104,11 +105,11 @@ pub fn rank(
         if found.ranked.len() >= bench.options.alternatives && (!ties_remain || part.best.is_some()) {
             return publish(&found, "");
         }
-        if let Some(sites) = part.best.take() {
-            let value = value_of(objective, part.cost);
+        if let Some(Placement { sites, periods, .. }) = part.best.take() {
+            let value = value_of(problem, part.cost);
             let then_value = problem.then.map(|then| then_value_of(then, part.then_cost));
             part.without(&sites, problem, &mut parts);
-            found.ranked.push(Alternative { value, then_value, sites });
+            found.ranked.push(Alternative { value, then_value, sites, periods });
             publish(&found, &caveat(&found, STOPPED));
             continue;
         }
@@ -121,9 +122,9 @@ pub fn rank(
         match (outcome.status, outcome.value.zip(outcome.placement)) {
             (Status::Optimal, Some((value, placement))) => {
                 parts.push(Part {
-                    cost: value_of(objective, value),
+                    cost: value_of(problem, value),
                     then_cost,
-                    best: Some(placement.sites),
+                    best: Some(bare(&placement)),
                     ..part
                 });
             }

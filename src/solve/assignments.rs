@@ -43,7 +43,8 @@ pub struct Load {
     /// The distance to the farthest of them. A point of no weight counts only under a `spread` that is not `weighted`.
     pub farthest: Option<f64>,
     /// How much worse the value gets if this site alone closes, whatever the rules on sites.
-    /// `None` if the demand could then not be served, or if points are assigned under capacities.
+    /// `None` if the demand could then not be served, if points are assigned under capacities, and under
+    /// scenarios or periods.
     pub loss_if_closed: Option<f64>,
 }
 
@@ -107,7 +108,10 @@ impl Outcome {
             farthest: None,
             loss_if_closed,
         };
-        let losses = losses_if_closed(problem, sites, served, value, travel);
+        let losses = match self.simulation.as_ref().is_some_and(|simulation| simulation.futures.is_some()) {
+            true => vec![None; sites.len()],
+            false => losses_if_closed(problem, sites, served, value, travel),
+        };
         let mut loads: Vec<Load> = sites.iter().zip(&self.site_ids).zip(losses).map(idle).collect();
         for Part { point, site, distance, share } in served.parts() {
             let load = &mut loads[sites.partition_point(|&other| other < site)];

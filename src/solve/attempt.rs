@@ -1,15 +1,15 @@
 //! One run of an engine, and the check that turns it into an outcome.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::cost::{least_conceivable_cost, value_of};
 use super::{Options, Watch, rounded};
 use crate::check;
 use crate::engine::{Clock, Halt, Incumbent, Limits, Run, brute, ilp, search};
-use crate::form::{Distances, Form};
-use crate::model::number::{LARGEST_EXACT, same, show};
-use crate::model::{Engine, Outcome, Placement, Problem, Simulation, Status};
+use crate::form::{Distances, Form, KeptDistances, Lowering, as_sites};
+use crate::model::number::{LARGEST_EXACT, TOLERANCE, same, show};
+use crate::model::{Across, Engine, Outcome, Placement, Problem, Simulation, Status};
 
 /// An explanation gets the time limit over this, or as long as its proof took if that is more.
 const EXPLANATION_DIVISOR: u32 = 10;
@@ -20,8 +20,7 @@ const ORDER_OF_ADDING: f64 = 1e-12;
 pub struct Bench<'a> {
     pub options: &'a Options,
     pub clock: Clock,
-    /// Variants may change any number but not the space, the sites or the demand points.
-    pub distances: &'a OnceLock<Arc<Distances>>,
+    pub distances: &'a KeptDistances,
     /// How far trips are routed ahead.
     pub horizon: f64,
 }
@@ -34,7 +33,7 @@ pub struct Attempt {
 
 impl Bench<'_> {
     pub fn distances(&self, problem: &Problem) -> Arc<Distances> {
-        Arc::clone(self.distances.get_or_init(|| Arc::new(Distances::new(&problem.instance))))
+        self.distances.of(problem)
     }
 
     /// The same, with only an explanation's share of the time, for a solve that `started` then.
@@ -56,8 +55,9 @@ impl Bench<'_> {
         watch: Option<&Watch>,
         prime: impl FnOnce(&Form, &Incumbent),
     ) -> Attempt {
-        self.route(problem, watch);
-        let form = Form::new(problem, || self.distances(problem));
+        let lowering = Lowering::new(problem);
+        lowering.places().for_each(|case| self.route(case, watch));
+        let form = lowering.form(|case| self.distances(case));
         let incumbent = Incumbent::new(self.clock.clone(), form.whole).with_step(form.step);
         let incumbent = Arc::new(if watch.is_some() { incumbent.logged() } else { incumbent });
         prime(&form, &incumbent);
@@ -67,7 +67,7 @@ impl Bench<'_> {
             engine => engine,
         };
         if let Some(watch) = watch {
-            watch.follow(problem.objective(), engine, &incumbent);
+            watch.follow(problem, engine, &incumbent);
         }
         let run = self.run(&form, &incumbent);
         if run.is_ok() && watch.is_some() {
@@ -95,10 +95,13 @@ impl Bench<'_> {
 
     /// Any placement of `problem`, or `None` as a proof that it has none.
     pub fn any_placement(&self, problem: &Problem) -> Run<Option<Placement>> {
-        let form = Form::new(problem, || self.distances(problem));
+        let problem =
+            &problem.with_futures(|futures| (futures.across, futures.bests) = (Across::Mean, Vec::new()));
+        let lowering = Lowering::new(problem);
+        let form = lowering.form(|case| self.distances(case));
         let incumbent = Incumbent::new(self.clock.clone(), form.whole).for_feasibility();
         let run = self.search_alone(&form, &incumbent);
-        Ok(incumbent.verdict(run)?.map(|(_, placement)| placement))
+        Ok(incumbent.verdict(run)?.map(|(_, placement)| as_sites(problem, placement)))
     }
 }
 
@@ -106,9 +109,11 @@ impl Attempt {
     /// The outcome, with the placement rescored by the checker.
     pub fn outcome(&self, problem: &Problem, watch: &Watch) -> Outcome {
         // Read first: a bound that was true before the placement improved is true after.
-        let bound = self.incumbent.bound();
-        let best = self.incumbent.best();
+        let doubt = problem.futures.as_ref().map_or(0.0, |futures| futures.doubt());
+        let bound = if doubt.is_finite() { self.incumbent.bound() - doubt } else { f64::NEG_INFINITY };
+        let best = self.incumbent.best().map(|(cost, placement)| (cost, as_sites(problem, placement)));
         let (status, how) = match (&self.run, best.is_some()) {
+            (Ok(()), true) if doubt > 0.0 => (Status::Feasible, ""),
             (Ok(()), true) => (Status::Optimal, ""),
             (Ok(()), false) => (Status::Infeasible, "no placement exists"),
             (Err(Halt::Stopped), true) => (Status::Feasible, watch.why_stopped()),
@@ -119,9 +124,16 @@ impl Attempt {
         };
         let mut outcome = Outcome { answered_by: Some(self.engine), ..Outcome::bare(status, how) };
         if let Some((cost, placement)) = best {
+            if doubt > 0.0 {
+                outcome.tell_first(
+                    "a scenario's own optimum is not proved, so regret is measured from its bound",
+                );
+            }
             let evaluation = check::evaluate(problem, &placement);
-            let claimed = value_of(problem.objective(), cost);
-            if !evaluation.broken.is_empty() || !evaluation.value.is_some_and(|value| agree(value, claimed)) {
+            let claimed = value_of(problem, cost);
+            if !evaluation.broken.is_empty()
+                || !evaluation.value.is_some_and(|value| agree(problem, value, claimed))
+            {
                 let found = evaluation.value.map_or("none".to_owned(), show);
                 let faults = [format!("its value is {found}, and {} was claimed", show(claimed))];
                 let faults = [&evaluation.broken[..], &faults].concat().join("; ");
@@ -138,19 +150,19 @@ impl Attempt {
             outcome.site_ids =
                 placement.sites.iter().map(|&site| problem.instance.site_id(site).into_owned()).collect();
             outcome.placement = Some(placement);
+            let futures = problem.futures.is_some().then(|| (problem.clone(), evaluation.course));
             outcome.simulation =
-                Some(Arc::new(Simulation { problem: problem.clone(), effect: evaluation.effect }));
+                Some(Arc::new(Simulation { problem: problem.shown(), effect: evaluation.effect, futures }));
         }
         outcome.bound = match status {
             Status::Optimal => outcome.value,
             Status::Infeasible => None,
             _ => {
-                let value_as_cost =
-                    outcome.value.map_or(f64::INFINITY, |value| value_of(problem.objective(), value));
+                let value_as_cost = outcome.value.map_or(f64::INFINITY, |value| value_of(problem, value));
                 let bound = bound.max(least_conceivable_cost(problem)).min(value_as_cost);
                 let useful =
                     outcome.value.is_some() || (bound.is_finite() && bound > least_conceivable_cost(problem));
-                useful.then(|| value_of(problem.objective(), bound))
+                useful.then(|| value_of(problem, bound))
             }
         };
         rounded::claim_less(problem, self.incumbent.is_whole(), &mut outcome);
@@ -158,7 +170,10 @@ impl Attempt {
     }
 }
 
-fn agree(checked: f64, claimed: f64) -> bool {
+fn agree(problem: &Problem, checked: f64, claimed: f64) -> bool {
+    // A regret is a difference, and has the rounding of the two values.
+    let mut bests = problem.futures.iter().flat_map(|futures| &futures.bests);
     same(checked, claimed)
+        || bests.any(|best| (checked - claimed).abs() <= 2.0 * TOLERANCE * best.bound.abs())
         || (checked.abs() > LARGEST_EXACT / 4.0 && (checked / claimed - 1.0).abs() < ORDER_OF_ADDING)
 }

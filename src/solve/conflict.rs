@@ -20,6 +20,9 @@ pub enum Clause {
     Times,
     Radius,
     Place,
+    /// The `place` and the `budget` of the period at this position.
+    PeriodPlace(usize),
+    PeriodBudget(usize),
 }
 
 impl Clause {
@@ -36,7 +39,14 @@ impl Clause {
             (Self::Place, problem.place != Place::unstated(problem.objective())),
         ];
         let stated = stated.into_iter().filter(|(_, stated)| *stated).map(|(clause, _)| clause);
-        (0..problem.rules.len()).map(Self::Rule).chain(stated).collect()
+        let periods = problem.futures.iter().flat_map(|futures| &futures.periods).enumerate().flat_map(
+            |(at, period)| {
+                let place =
+                    (period.place != Place::unstated(problem.objective())).then_some(Self::PeriodPlace(at));
+                place.into_iter().chain(period.budget.is_finite().then_some(Self::PeriodBudget(at)))
+            },
+        );
+        (0..problem.rules.len()).map(Self::Rule).chain(stated).chain(periods).collect()
     }
 
     pub fn describe(self, problem: &Problem) -> String {
@@ -56,6 +66,16 @@ impl Clause {
             Self::Times => format!("`times: {}`", problem.aim.times()),
             Self::Radius => format!("`radius: {}`", show(problem.radius.unwrap_or(f64::INFINITY))),
             Self::Place => format!("`place: {}`", problem.place),
+            Self::PeriodPlace(at) | Self::PeriodBudget(at) => {
+                let Some(period) = problem.futures.as_ref().map(|futures| &futures.periods[at]) else {
+                    return String::new();
+                };
+                let key = match self {
+                    Self::PeriodPlace(_) => format!("place: {}", period.place),
+                    _ => format!("budget: {}", show(period.budget)),
+                };
+                format!("`{key}` of the period `{}`", period.name)
+            }
         }
     }
 }
@@ -71,8 +91,13 @@ pub fn keeping(problem: &Problem, kept: &[Clause]) -> Problem {
             Clause::OwnCapacities => {
                 // An infinite capacity would let a `capacity` rule take over, and so tighten the problem.
                 let instance = Arc::make_mut(&mut relaxed.instance);
-                let ample =
-                    (0..instance.demand.len()).map(|point| 2.0 * instance.demand.load.get(point)).sum();
+                let total = |load: &Column| {
+                    (0..instance.demand.len()).map(|point| 2.0 * load.get(point)).sum::<f64>()
+                };
+                let of_cases = problem.futures.iter().flat_map(|all| {
+                    all.cases().filter_map(|(scenario, period)| all.weights(scenario, period))
+                });
+                let ample = of_cases.map(|own| total(&own.load)).fold(total(&instance.demand.load), f64::max);
                 let lifted =
                     |site| if instance.sites.capacity.get(site).is_finite() { ample } else { f64::INFINITY };
                 instance.sites.capacity = Column::Each((0..instance.sites.len()).map(lifted).collect());
@@ -96,6 +121,13 @@ pub fn keeping(problem: &Problem, kept: &[Clause]) -> Problem {
             }
             Clause::Radius => relaxed.radius = None,
             Clause::Place => relaxed.place = Place::unstated(problem.objective()),
+            Clause::PeriodPlace(at) => {
+                relaxed =
+                    relaxed.with_futures(|all| all.periods[at].place = Place::unstated(problem.objective()))
+            }
+            Clause::PeriodBudget(at) => {
+                relaxed = relaxed.with_futures(|all| all.periods[at].budget = f64::INFINITY)
+            }
         }
     }
     relaxed

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::cost::value_of;
 use crate::check;
 use crate::engine::Incumbent;
-use crate::form::Form;
+use crate::form::{Form, as_choices, as_sites};
 use crate::model::{Outcome, Placement, Problem, Rule};
 
 /// Older answers rarely help, and each placement costs a check.
@@ -25,17 +25,17 @@ impl Answers {
     pub fn prime(&self, problem: &Problem, form: &Form, incumbent: &Incumbent) {
         for (earlier, outcome) in self.0.iter().map(|answer| &**answer) {
             if let Some(placement) = &outcome.placement {
-                let placement =
-                    Placement { sites: form.rules.padded(placement.sites.clone()), ..placement.clone() };
+                let placement = as_choices(problem, placement.clone());
+                let placement = Placement { sites: form.rules.padded(placement.sites.clone()), ..placement };
                 if form.rules.allow(&placement.sites) {
-                    let evaluation = check::evaluate(problem, &placement);
+                    let evaluation = check::evaluate(problem, &as_sites(problem, placement.clone()));
                     if let Some(value) = evaluation.value.filter(|_| evaluation.broken.is_empty()) {
-                        incumbent.offer(value_of(problem.objective(), value), || placement);
+                        incumbent.offer(value_of(problem, value), || placement);
                     }
                 }
             }
             if let Some(bound) = outcome.bound.filter(|_| is_no_harder(earlier, problem, form)) {
-                incumbent.raise_bound(value_of(problem.objective(), bound));
+                incumbent.raise_bound(value_of(problem, bound));
             }
         }
     }
@@ -56,8 +56,14 @@ fn is_no_harder(earlier: &Problem, problem: &Problem, form: &Form) -> bool {
     // Then a smaller placement can be padded to the earlier size at no loss.
     let more_never_hurts = form.goal.assumptions().allow_free_padding(&form.rules)
         && problem.rules.is_empty()
+        && !problem.has_periods()
         && earlier.place.at_least + earlier.existing.len() <= form.rules.site_count;
+    // A regret is measured from optima that any edit may move.
+    let has_same_futures =
+        earlier.futures.as_ref().map(Arc::as_ptr) == problem.futures.as_ref().map(Arc::as_ptr);
     Arc::ptr_eq(&earlier.instance, &problem.instance)
+        && has_same_futures
+        && !problem.seeks_least_regret()
         && (&earlier.aim, earlier.split) == (&problem.aim, problem.split)
         && (&earlier.existing, earlier.relocate) == (&problem.existing, problem.relocate)
         && earlier.rules.len() <= problem.rules.len()

@@ -9,7 +9,7 @@ pub fn of(log: &Log, problem: &Problem, outcome: &Outcome) -> Effort {
         return Effort::default();
     }
     let (course, nodes, floor) = (log.course(), log.nodes(), least_conceivable_cost(problem));
-    let flip = |number: f64| value_of(problem.objective(), number);
+    let flip = |number: f64| value_of(problem, number);
     let (best, proved) = (outcome.value.map(flip), outcome.bound.map(flip));
     // The engine's sums may differ from the checker's in the last digit, and a bound may have been taken back.
     let value = |cost: f64| best.filter(|_| cost < f64::INFINITY).map(|best| flip(cost.max(best)));

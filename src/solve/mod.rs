@@ -3,12 +3,14 @@
 mod alternatives;
 mod assignments;
 mod attempt;
+mod bests;
 mod conflict;
 mod cost;
 mod earlier;
 mod effort;
 mod explain;
 pub(crate) mod figures;
+mod futures;
 mod options;
 mod repair;
 mod rounded;
@@ -27,7 +29,10 @@ pub(crate) use crate::engine::ilp::Backend;
 use crate::model::{Outcome, Problem, Status};
 pub use assignments::{Assignment, Load};
 use attempt::Bench;
+#[cfg(feature = "cli")]
+pub(crate) use bests::for_export;
 use earlier::Answers;
+pub use futures::{PeriodValue, ScenarioValue};
 pub use options::Options;
 pub use score::{Score, score};
 pub use study::Study;
@@ -42,7 +47,7 @@ impl Bench<'_> {
     /// The whole answer: its proof, its ties, and its explanation or its alternatives.
     fn solve(&self, problem: &Problem, earlier: &Answers, watch: &Watch) -> Outcome {
         let started = Instant::now();
-        let options = self.options;
+        let (options, problem) = (self.options, &self.with_bests(problem, watch));
         let attempt =
             self.attempt(problem, Some(watch), |form, incumbent| earlier.prime(problem, form, incumbent));
         let mut outcome = ties::settle(self, problem, watch.check(&attempt, problem), watch, true);

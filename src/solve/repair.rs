@@ -100,6 +100,12 @@ fn least_limit(mut failing: f64, needed: impl Fn(f64) -> Run<Option<f64>>) -> Ru
 
 /// The least radius under which `placement` serves the points that it serves now.
 fn radius_used(problem: &Problem, placement: &Placement) -> f64 {
+    if let Some(futures) = &problem.futures {
+        let of_case = |(scenario, period)| {
+            radius_used(&problem.case(scenario, period), &placement.in_case(futures, scenario, period))
+        };
+        return futures.cases().map(of_case).fold(0.0, f64::max);
+    }
     let Effect::Served(served) = check::evaluate(problem, placement).effect else { return 0.0 };
     if problem.aim.times() == 1 {
         return served.parts().map(|part| part.distance).fold(0.0, f64::max);

@@ -6,7 +6,7 @@ use crate::model::{Outcome, Problem, Rule, Status};
 
 /// Takes back the claims of `outcome` that rest on a rounded whole number. `whole` says that values are whole.
 pub fn claim_less(problem: &Problem, whole: bool, outcome: &mut Outcome) {
-    let as_cost = |value: f64| value_of(problem.objective(), value);
+    let as_cost = |value: f64| value_of(problem, value);
     let is_rounded = |number: &f64| whole && number.is_finite() && number.abs() > LARGEST_EXACT;
     let (caveat, bound) = if let Some(rule) = rounded_rule(problem) {
         // The rounding may have turned away a better placement.
@@ -43,11 +43,16 @@ fn rounded_rule(problem: &Problem) -> Option<String> {
         return Some(format!("a sum in `{}`", rule.describe(&problem.instance)));
     }
     let demand = &problem.instance.demand;
-    let weights = (0..demand.len()).map(|point| demand.weight.get(point));
+    let is_rounded = |(scenario, period)| {
+        has_rounded_sum((0..demand.len()).map(|point| problem.weights_in(scenario, period).get(point)))
+    };
     ((problem.aim.share().is_some()
         || problem.then.is_some()
         || problem.rules.iter().any(|rule| matches!(rule, Rule::Cover { .. })))
-        && has_rounded_sum(weights))
+        && problem
+            .futures
+            .as_ref()
+            .map_or_else(|| is_rounded((0, 0)), |futures| futures.cases().any(is_rounded)))
     .then(|| "the total weight".to_owned())
 }
 

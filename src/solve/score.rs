@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::futures::{assign, assign_cases};
 use super::{Options, Study, Watch, clock_for};
 use crate::check::{self, Effect};
 use crate::input::{self, InputError};
@@ -23,18 +24,18 @@ pub struct Score {
 }
 
 impl Score {
-    /// What is known of `sites` when the scoring that `watch` follows is no longer waited for.
-    pub(crate) fn cut_short(problem: &Problem, sites: &[u32], watch: &Watch) -> Self {
+    /// What is known of `plan` when the scoring that `watch` follows is no longer waited for.
+    pub(crate) fn cut_short(problem: &Problem, plan: &Placement, watch: &Watch) -> Self {
         let best = watch.snapshot(problem);
         let (value, broken) = if problem.assigns() {
             // The value is that of the best assignment, which is not known.
-            (None, check::broken_site_rules(problem, sites))
+            (None, check::broken_site_rules(problem, plan))
         } else {
-            let evaluation = check::evaluate(problem, &Placement::of(sites.to_vec()));
+            let evaluation = check::evaluate(problem, plan);
             (evaluation.value, evaluation.broken)
         };
         let (best, maximises) =
-            (Outcome { message: problem.qualify(best.message), ..best }, problem.objective().maximises());
+            (Outcome { message: problem.qualify(best.message), ..best }, problem.maximises());
         Self { value, then_value: None, lack: None, broken, note: None, best, maximises }
     }
 
@@ -76,6 +77,7 @@ impl Score {
 }
 
 /// Scores the placement of the sites with the given ids, beside any existing ones, and solves the problem to compare.
+/// Under `periods`, each id is followed by `@` and the name of the period that opens it.
 ///
 /// # Errors
 ///
@@ -91,34 +93,30 @@ impl Study {
     ///
     /// If an id names no site.
     pub fn score(&self, sites: &[&str], options: &Options) -> Result<Score, InputError> {
-        let open = input::open_sites(self.problem(), input::site_rows(self.problem(), sites)?, &[])?;
+        let open = input::open_sites(self.problem(), &input::planned(self.problem(), sites)?, &[])?;
         Ok(self.score_open(&open, options, &Watch::default()))
     }
 
-    /// `sites` are all that are open, ascending.
-    pub(crate) fn score_open(&self, sites: &[u32], options: &Options, watch: &Watch) -> Score {
+    /// `plan` has all the sites that are open.
+    pub(crate) fn score_open(&self, plan: &Placement, options: &Options, watch: &Watch) -> Score {
         let problem = self.problem();
         let clock = clock_for(options, watch);
         let options = &Options { alternatives: 0, ..options.clone() };
-        let mut placement = Placement::of(sites.to_vec());
+        let mut placement = plan.clone();
         let (mut note, mut lack, mut overloaded, aside) = (None, None, None, &watch.aside());
-        if problem.assigns() {
-            let solve =
-                |variant: &Problem| self.with(variant.clone()).solve_by(clock.clone(), options, aside);
+        let solve = |variant: Problem| self.with(variant).solve_by(clock.clone(), options, aside);
+        let limits = if problem.has_min_loads() { "limits on their loads" } else { "capacities" };
+        let overload = format!("these sites cannot serve the demand within their {limits}");
+        if problem.futures.is_some() {
+            let (assigned, best) = (assign_cases(problem, plan, solve), self.solve_by(clock, options, watch));
+            return of_futures(problem, plan, assigned, &overload, best);
+        } else if problem.assigns() {
             // The value of the sites is that of the best assignment to them.
-            let mut fixed = problem.fixed_at(sites, Rule::binds_assignment);
-            let mut assigned = solve(&fixed);
-            let is_a_standard = |rule: &Rule| matches!(rule, Rule::Cover { .. });
-            if assigned.status == Status::Infeasible && fixed.rules.iter().any(is_a_standard) {
-                // They still have a value, and the checker names the standard that they miss.
-                fixed.rules.retain(|rule| !is_a_standard(rule));
-                assigned = solve(&fixed);
-            }
+            let (fixed, assigned) = assign(problem.fixed_at(&plan.sites, Rule::binds_assignment), solve);
             match assigned.status {
                 Status::Optimal => {}
                 Status::Infeasible => {
-                    let limits = if problem.has_min_loads() { "limits on their loads" } else { "capacities" };
-                    overloaded = Some(format!("these sites cannot serve the demand within their {limits}"));
+                    overloaded = Some(overload);
                     lack = lack_of_room(&fixed, solve);
                 }
                 _ => {
@@ -134,7 +132,7 @@ impl Study {
         let (mut value, mut broken) = (evaluation.value, evaluation.broken);
         if problem.assigns() && placement.allocations == Allocations::Nearest {
             value = value.filter(|_| problem.objective() == Objective::SetCover);
-            broken = check::broken_site_rules(problem, &placement.sites);
+            broken = check::broken_site_rules(problem, &placement);
             broken.extend(overloaded);
         } else if value.is_none() {
             lack = lack_of_reach(problem, &placement, &evaluation.effect);
@@ -143,19 +141,46 @@ impl Study {
         let then_value = evaluation.then_value.filter(|_| value.is_some() && is_assigned);
         let best = self.solve_by(clock, options, watch);
         let best = Outcome { message: problem.qualify(best.message), ..best };
-        Score { value, then_value, lack, broken, note, best, maximises: problem.objective().maximises() }
+        Score { value, then_value, lack, broken, note, best, maximises: problem.maximises() }
     }
 }
 
+/// The score of a `plan` under scenarios or periods, given what came of assigning each case.
+fn of_futures(
+    problem: &Problem,
+    plan: &Placement,
+    assigned: Result<(Placement, bool), Status>,
+    overload: &str,
+    best: Outcome,
+) -> Score {
+    // The solve has looked for the optima that a regret is measured from.
+    let solved = best.simulation.as_ref().and_then(|simulation| simulation.futures.as_ref());
+    let (value, then_value, broken) = match &assigned {
+        Ok((placement, _)) => {
+            let evaluation = check::evaluate(solved.map_or(problem, |solved| &solved.0), placement);
+            (evaluation.value, evaluation.value.and(evaluation.then_value), evaluation.broken)
+        }
+        Err(status) => {
+            let overload =
+                (*status == Status::Infeasible).then(|| format!("in some scenario or period, {overload}"));
+            (None, None, check::broken_site_rules(problem, plan).into_iter().chain(overload).collect())
+        }
+    };
+    let is_proved = matches!(assigned, Ok((_, true)) | Err(Status::Infeasible));
+    let note = (!is_proved).then(|| "the best assignment to these sites is not proved".to_owned());
+    let best = Outcome { message: problem.qualify(best.message), ..best };
+    Score { value, then_value, lack: None, broken, note, best, maximises: problem.maximises() }
+}
+
 /// How much of the load the sites of `fixed` can carry, or else that they cannot be filled.
-fn lack_of_room(fixed: &Problem, solve: impl Fn(&Problem) -> Outcome) -> Option<String> {
+fn lack_of_room(fixed: &Problem, solve: impl Fn(Problem) -> Outcome) -> Option<String> {
     let mut instance = Arc::clone(&fixed.instance);
     let demand = &mut Arc::make_mut(&mut instance).demand;
     demand.weight = demand.load.clone();
     let load = demand.total_weight();
     let plain = Problem::plain(Objective::MaxCover, instance, fixed.place);
     let most =
-        solve(&Problem { radius: fixed.radius, split: fixed.split, rules: fixed.rules.clone(), ..plain });
+        solve(Problem { radius: fixed.radius, split: fixed.split, rules: fixed.rules.clone(), ..plain });
     match (most.status, most.bound) {
         (Status::Infeasible, _) => {
             Some(format!("a load of {} cannot give each of them its `min_load`", rounded(load)))

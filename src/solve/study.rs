@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::attempt::Bench;
 use super::earlier::Answers;
 use super::{Options, Watch, clock_for};
 use crate::engine::Clock;
-use crate::form::Distances;
+use crate::form::KeptDistances;
 use crate::input::{self, Edit, InputError};
 use crate::model::{Instance, Outcome, Problem};
 
@@ -38,7 +38,7 @@ pub struct Study {
 struct Kept {
     instance: Arc<Instance>,
     horizon: f64,
-    distances: Arc<OnceLock<Arc<Distances>>>,
+    distances: Arc<KeptDistances>,
     earlier: Answers,
 }
 
@@ -126,6 +126,13 @@ impl Study {
         let (kept, watch) = (self.kept(), Watch::default());
         let attempt = kept.bench(clock_for(options, &watch), options).attempt(&self.problem, None, |_, _| {});
         attempt.outcome(&self.problem, &watch)
+    }
+
+    /// Does `work` with the distances that are kept.
+    pub(super) fn on_bench<T>(&self, clock: Clock, options: &Options, work: impl FnOnce(&Bench) -> T) -> T {
+        let kept = self.kept();
+        *self.lock() = Some(kept.clone());
+        work(&kept.bench(clock, options))
     }
 
     /// As much of what is kept as holds for this problem. No lock is held while it is in use.

@@ -6,9 +6,9 @@ use super::Watch;
 use super::attempt::{Attempt, Bench};
 use super::cost::{then_value_of, value_of};
 use crate::engine::{Halt, Incumbent, Run};
-use crate::form::{Form, common_step};
+use crate::form::{Form, Lowering, as_choices, common_step};
 use crate::model::number::{TOLERANCE, is_whole, same, show};
-use crate::model::{Engine, Outcome, Placement, Problem, Status, Then};
+use crate::model::{Column, Engine, Outcome, Placement, Problem, Status, Then};
 
 /// A decimal cost ties with the optimum up to this share above it: a hair under what the checker calls the same.
 const TIE: f64 = TOLERANCE * 0.999;
@@ -21,17 +21,20 @@ pub fn settle(bench: &Bench, problem: &Problem, first: Outcome, watch: &Watch, i
     else {
         return first;
     };
-    let optimum = value_of(problem.objective(), value);
-    let form = Form::new(problem, || bench.distances(problem));
+    let optimum = value_of(problem, value);
+    let lowering = Lowering::new(problem);
+    let form = lowering.form(|case| bench.distances(case));
     let second = form.second(problem, optimum);
     let (whole, step) = second.as_ref().map_or((false, 0.0), |second| (second.whole, second.step));
     let incumbent = Arc::new(Incumbent::new(bench.clock.clone(), whole).with_step(step));
-    incumbent.offer(then_value_of(then, first.then_value.unwrap_or_default()), || placement);
+    incumbent
+        .offer(then_value_of(then, first.then_value.unwrap_or_default()), || as_choices(problem, placement));
     if then != Then::Backup {
         // A solver's bound keeps a margin, so by itself it could never meet a decimal cost of 0.
         incumbent.raise_bound(0.0);
     }
-    let tie = Tie { then, value, engine, incumbent: Arc::clone(&incumbent) };
+    let tie =
+        Tie { problem: Box::new(problem.clone()), then, value, engine, incumbent: Arc::clone(&incumbent) };
     if is_watched {
         watch.follow_tie(tie.clone());
     }
@@ -39,7 +42,7 @@ pub fn settle(bench: &Bench, problem: &Problem, first: Outcome, watch: &Watch, i
         Some(second) => bench.run(&second, &incumbent),
         None => cheapest(bench, problem, form, optimum, &incumbent),
     };
-    let mut outcome = tie.outcome(problem, run, watch);
+    let mut outcome = tie.outcome(run, watch);
     if outcome.status == Status::Optimal {
         outcome.message = first.message;
     }
@@ -49,6 +52,7 @@ pub fn settle(bench: &Bench, problem: &Problem, first: Outcome, watch: &Watch, i
 /// A second stage, whose incumbent holds a placement of the proved `value` from the start.
 #[derive(Clone)]
 pub struct Tie {
+    problem: Box<Problem>,
     then: Then,
     pub value: f64,
     engine: Engine,
@@ -57,13 +61,13 @@ pub struct Tie {
 
 impl Tie {
     /// The outcome if the stage ends with `run`. The checker rescores both measures.
-    pub fn outcome(&self, problem: &Problem, run: Run, watch: &Watch) -> Outcome {
-        let bound = self.incumbent.bound();
+    pub fn outcome(&self, run: Run, watch: &Watch) -> Outcome {
+        let (problem, bound) = (&*self.problem, self.incumbent.bound());
         let Some((cost, placement)) = self.incumbent.best() else {
             unreachable!("the stage starts with a placement")
         };
         let incumbent = Arc::new(Incumbent::new(self.incumbent.clock.clone(), false));
-        incumbent.offer(value_of(problem.objective(), self.value), || placement);
+        incumbent.offer(value_of(problem, self.value), || placement);
         incumbent.raise_bound(incumbent.cost());
         let mut outcome = Attempt { incumbent, run, engine: self.engine }.outcome(problem, watch);
         let (claimed, name) = (then_value_of(self.then, cost), self.then.name());
@@ -91,7 +95,9 @@ impl Tie {
 
 /// Lowers `best`, a cost of sites, by solving `form` under ever tighter budgets for as long as it keeps its optimum.
 fn cheapest(bench: &Bench, problem: &Problem, mut form: Form, optimum: f64, best: &Incumbent) -> Run {
-    let (cost, rules) = (&problem.instance.sites.cost, form.rules.clone());
+    let (sites, rules) = (&problem.instance.sites, form.rules.clone());
+    let cost =
+        &Column::of((0..rules.site_count).map(|choice| sites.cost.get(choice % sites.len())).collect());
     let step = common_step(cost.values().iter().copied());
     let ceiling = match () {
         _ if optimum.is_infinite() => f64::MIN,

@@ -9,13 +9,13 @@ use super::cost::value_of;
 use super::effort;
 use super::ties::Tie;
 use crate::engine::{Halt, Incumbent, Log};
-use crate::model::{Engine, Objective, Outcome, Problem, Status};
+use crate::model::{Engine, Outcome, Problem, Status};
 
 #[derive(Clone, Default)]
 enum Stage {
     #[default]
     Preparing,
-    Running(Objective, Engine, Arc<Incumbent>),
+    Running(Box<Problem>, Engine, Arc<Incumbent>),
     /// The value is proved, and `then` is being solved.
     BreakingTies(Tie),
     /// The answer is known; what may still run is its explanation or its alternatives.
@@ -69,8 +69,8 @@ impl Watch {
     pub fn progress(&self) -> (Option<f64>, Option<f64>) {
         match &*self.stage() {
             Stage::Preparing => (None, None),
-            Stage::Running(objective, _, incumbent) => {
-                let known = |cost: f64| cost.is_finite().then(|| value_of(*objective, cost));
+            Stage::Running(problem, _, incumbent) => {
+                let known = |cost: f64| cost.is_finite().then(|| value_of(problem, cost));
                 (known(incumbent.cost()), known(incumbent.bound()))
             }
             Stage::BreakingTies(tie) => (Some(tie.value), Some(tie.value)),
@@ -92,10 +92,10 @@ impl Watch {
         let stage = self.stage().clone();
         let outcome = match stage {
             Stage::Preparing => Outcome::bare(Status::Unknown, self.why_stopped()),
-            Stage::Running(_, engine, incumbent) => {
-                Attempt { incumbent, run: Err(Halt::Stopped), engine }.outcome(problem, self)
+            Stage::Running(running, engine, incumbent) => {
+                Attempt { incumbent, run: Err(Halt::Stopped), engine }.outcome(&running, self)
             }
-            Stage::BreakingTies(tie) => tie.outcome(problem, Err(Halt::Stopped), self),
+            Stage::BreakingTies(tie) => tie.outcome(Err(Halt::Stopped), self),
             Stage::Answered(outcome) => return *outcome,
         };
         Outcome { effort: effort::of(&self.log, problem, &outcome), ..outcome }
@@ -111,8 +111,8 @@ impl Watch {
         }
     }
 
-    pub(super) fn follow(&self, objective: Objective, engine: Engine, incumbent: &Arc<Incumbent>) {
-        *self.stage() = Stage::Running(objective, engine, Arc::clone(incumbent));
+    pub(super) fn follow(&self, problem: &Problem, engine: Engine, incumbent: &Arc<Incumbent>) {
+        *self.stage() = Stage::Running(Box::new(problem.clone()), engine, Arc::clone(incumbent));
     }
 
     pub(super) fn follow_tie(&self, tie: Tie) {

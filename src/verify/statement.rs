@@ -48,6 +48,7 @@ impl Statement {
             ("`decay`", problem.aim.decay().is_some()),
             ("`penalty`", problem.aim.prices().is_some_and(|prices| prices.penalty.is_some())),
             ("`then`", problem.then.is_some()),
+            ("`scenarios` and `periods`", problem.futures.is_some()),
             ("capacities and least loads", problem.assigns()),
         ];
         if let Some((key, _)) = keys.iter().find(|key| key.1) {

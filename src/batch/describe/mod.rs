@@ -2,13 +2,15 @@
 
 mod curve;
 mod detail;
+mod outlook;
 mod terms;
 
 pub use detail::detail;
+pub use outlook::stages;
 
 use crate::input;
 use crate::model::{self, Effect, Expect, Outcome, Problem, Setting};
-use crate::report::record::{Change, Expected, Number, Ranking, Row, Served, SweepStep};
+use crate::report::record::{Change, Expected, Number, Ranking, Row, Served, SweepStep, Terms};
 use crate::report::table::to_microsecond;
 use crate::solve::figures::{Tally, cost_parts};
 
@@ -50,12 +52,16 @@ pub fn answered(row: Row, problem: &Problem, outcome: &Outcome) -> Row {
         closed: ids(&closed(problem, &placement.sites).collect::<Vec<_>>()),
         ..Change::default()
     });
-    let (mut served, mut costs) = (None, None);
+    let (mut served, mut costs, outlook, shown) =
+        (None, None, outlook::of(problem, outcome), &problem.shown());
     if let (Some(Effect::Served(services)), Some(placement)) = (outcome.effect(), &outcome.placement) {
-        let tally = Tally::of(problem, services);
-        served = Some(saved_tally(problem, services, &tally));
-        costs = cost_parts(problem, &placement.sites, &tally).map(|costs| costs.map(Number));
+        let tally = Tally::of(shown, services);
+        served = Some(saved_tally(shown, services, &tally));
+        costs = cost_parts(problem, &placement.sites, &tally)
+            .filter(|_| outlook.is_none())
+            .map(|costs| costs.map(Number));
     }
+    let terms = terms::of(shown);
     Row {
         served,
         costs,
@@ -75,7 +81,11 @@ pub fn answered(row: Row, problem: &Problem, outcome: &Outcome) -> Row {
             then_values: all.ranked.iter().filter_map(|one| one.then_value.map(Number)).collect(),
         }),
         unit: terms::unit(problem),
-        terms: terms::of(problem),
+        terms: Terms {
+            caption: outlook.as_ref().map(|outlook| outlook.caption()).or(terms.caption),
+            ..terms
+        },
+        outlook: outlook.map(Box::new),
         change: change.map(Box::new),
         labels: labels(problem, outcome),
         nodes: outcome.effort.nodes,

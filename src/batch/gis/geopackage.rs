@@ -35,7 +35,7 @@ const UNDEFINED: i32 = -1;
 /// The number of a system that has no code.
 const CUSTOM: i32 = 100_000;
 /// The report's columns that hold words.
-const WORDS: [&str; 6] = ["site", "demand", "role", "label", "group", "nearest_site"];
+const WORDS: [&str; 7] = ["period", "site", "demand", "role", "label", "group", "nearest_site"];
 
 pub struct GeoPackage {
     database: Connection,

@@ -63,7 +63,8 @@ pub fn add(mut row: Row, answer: &Answer, folder: &Path) -> Row {
 
 /// The sites, and the demand with a link from each point to its site.
 fn layers(row: &Row, answer: &Answer, path: &Path) -> Written {
-    let (Answer { problem, outcome, .. }, instance) = (answer, &**answer.problem.whole_instance());
+    let (problem, outcome) = (&answer.problem.shown(), &answer.outcome);
+    let instance = &**problem.whole_instance();
     let (placing, chosen) =
         (Placing::of(instance), outcome.placement.as_ref().map_or(&[][..], |placement| &placement.sites));
     let site_at = |site: u32| placing.place(instance.site_position(site as usize));
@@ -130,12 +131,13 @@ fn own(instance: &Instance, table: usize) -> &[Attribute] {
 
 /// Each cell's trip to its site or, if it is left out, to the nearest open one.
 fn trips(_: &Row, answer: &Answer, path: &Path) -> Written {
-    let (problem, outcome) = (answer.problem.of_everyone(), &answer.outcome);
+    let shown = answer.problem.shown();
+    let (problem, outcome) = (shown.of_everyone(), &answer.outcome);
     let (Some(raster), Some(Effect::Served(served))) = (problem.instance.raster(), outcome.effect()) else {
         return Err("no demand is served".into());
     };
     let (served, chosen) = (
-        answer.problem.among_everyone(served),
+        shown.among_everyone(served),
         outcome.placement.as_ref().map_or(&[][..], |placement| &placement.sites),
     );
     let nearest =

@@ -95,10 +95,17 @@ pub fn total(total: &Serving, rules: &Rules, entries: usize) -> Run<(Program, Pa
 }
 
 /// The textbook p-center program: one variable is at least every point's cost.
-pub fn worst(worst: &Serving, rules: &Rules, entries: usize) -> Run<Program> {
+/// If it `is_scaled` that variable is at most 1, as rounding the rows needs.
+pub fn worst(worst: &Serving, rules: &Rules, entries: usize, is_scaled: bool) -> Run<Program> {
     let mut program = Program::choosing(rules, None, entries)?;
     let pairs = Pairs::add(&mut program, &worst.service, |_| true, |_, _| Some(0.0))?;
-    let largest = program.add_variable(f64::INFINITY, false, 1.0);
+    let all = pairs
+        .0
+        .iter()
+        .enumerate()
+        .flat_map(|(point, own)| own.iter().map(move |pair| worst.point_cost.at(point, pair.0.distance)));
+    let (upper, unit) = if is_scaled { (1.0, unit_for(all)) } else { (f64::INFINITY, 1.0) };
+    let largest = program.add_variable(upper, false, unit);
     for (point, pairs) in pairs.0.iter().enumerate() {
         let costs = pairs.iter().map(|&(near, serves)| (serves, worst.point_cost.at(point, near.distance)));
         if worst.service.split {
@@ -106,11 +113,17 @@ pub fn worst(worst: &Serving, rules: &Rules, entries: usize) -> Run<Program> {
             for (serves, cost) in costs {
                 let is_used = program.add_variable(1.0, true, 0.0);
                 program.add(vec![(serves, 1.0), (is_used, -1.0)], Sense::AtMost, 0.0)?;
-                program.add(vec![(is_used, cost), (largest, -1.0)], Sense::AtMost, 0.0)?;
+                program.add(vec![(is_used, cost), (largest, -unit)], Sense::AtMost, 0.0)?;
             }
             continue;
         }
-        program.add(costs.chain([(largest, -1.0)]).collect(), Sense::AtMost, 0.0)?;
+        program.add(costs.chain([(largest, -unit)]).collect(), Sense::AtMost, 0.0)?;
     }
     Ok(program)
+}
+
+/// The least power of two that none of `sizes` passes.
+pub fn unit_for(sizes: impl Iterator<Item = f64>) -> f64 {
+    let largest = sizes.fold(0.0, f64::max);
+    if largest > 0.0 { largest.next_up().log2().ceil().exp2().max(largest) } else { 1.0 }
 }

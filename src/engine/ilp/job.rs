@@ -5,8 +5,8 @@ use super::backend::Solver;
 use super::conditioning;
 use super::program::Program;
 use super::total::{has_rings, needs_pairs};
-use crate::engine::{Incumbent, Run, transport};
-use crate::form::{Aggregate, Form, Scratch};
+use crate::engine::{Incumbent, Run, cases, transport};
+use crate::form::{Aggregate, Form, Goal, Scratch};
 use crate::model::Placement;
 
 pub struct Job<'a> {
@@ -14,6 +14,7 @@ pub struct Job<'a> {
     pub incumbent: &'a Incumbent,
     pub solver: Solver<'a>,
     pub entries: usize,
+    pub bytes: usize,
 }
 
 impl Job<'_> {
@@ -81,6 +82,12 @@ impl Job<'_> {
         let sites = self.form.rules.padded(program.chosen(values));
         if !self.form.rules.allow(&sites) {
             return Ok(None);
+        }
+        if let Goal::Sums(sums) = &self.form.goal {
+            let solve =
+                |case: &Form, own: &Incumbent| super::solve(case, own, self.solver.backend, self.bytes);
+            cases::offer(sums, &sites, (self.incumbent, self.incumbent.cost()), solve)?;
+            return Ok(Some(sites));
         }
         let priced = match pairs.zip(self.form.assigned()) {
             // The solver's own shares hold only to its tolerances.

@@ -9,6 +9,7 @@ mod job;
 mod market;
 mod program;
 mod spread;
+mod sums;
 mod total;
 
 use super::{Halt, Incumbent, Run};
@@ -23,7 +24,7 @@ const BYTES_PER_ENTRY: usize = 400;
 
 pub fn solve(form: &Form, incumbent: &Incumbent, backend: Backend, bytes: usize) -> Run {
     let solver = Solver { backend, clock: &incumbent.clock };
-    let job = Job { form, incumbent, solver, entries: bytes / BYTES_PER_ENTRY };
+    let job = Job { form, incumbent, solver, entries: bytes / BYTES_PER_ENTRY, bytes };
     let run = match &form.goal {
         Goal::Serve(worst) if worst.aggregate == Aggregate::Largest => spread::solve(&job, worst),
         Goal::Serve(total) if total::needs_pairs(total) => {
@@ -35,7 +36,7 @@ pub fn solve(form: &Form, incumbent: &Incumbent, backend: Backend, bytes: usize)
         Goal::Capture(groups) => {
             job.optimise(boards::capture(groups, &form.rules, true, job.entries)?, None).map(drop)
         }
-        Goal::Serve(_) | Goal::Contain(_) => {
+        Goal::Serve(_) | Goal::Sums(_) | Goal::Contain(_) => {
             job.optimise(complete_program(form, job.entries)?, None).map(drop)
         }
     };
@@ -60,9 +61,10 @@ pub fn complete_program(form: &Form, entries: usize) -> Run<Program> {
         Goal::Capture(groups) => boards::capture(groups, rules, false, entries),
         Goal::Contain(flood) => boards::contain(flood, rules, entries),
         Goal::Disperse(distances) => disperse::complete(distances, rules, entries),
+        Goal::Sums(own) => sums::program(own, rules, entries),
         Goal::Serve(serving) => match &serving.response {
             Response::Share(rivalry) => market::program(&serving.service, rivalry, rules, entries),
-            _ if serving.aggregate == Aggregate::Largest => assignment::worst(serving, rules, entries),
+            _ if serving.aggregate == Aggregate::Largest => assignment::worst(serving, rules, entries, false),
             _ if total::needs_pairs(serving) => Ok(assignment::total(serving, rules, entries)?.0),
             _ if total::has_rings(serving) => total::complete_median(serving, rules, entries),
             _ => total::cover(serving, rules, entries),

@@ -15,6 +15,7 @@ mod dominance;
 pub mod duals;
 mod elimination;
 mod fractional;
+mod futures;
 mod greedy;
 mod knapsack;
 mod lagrange;
@@ -40,6 +41,7 @@ pub fn solve(form: &Form, incumbent: &Incumbent, limits: Limits) -> Run {
     incumbent.poll()?;
     match &form.goal {
         Goal::Serve(serving) => serve(serving, rules, root, incumbent, limits),
+        Goal::Sums(sums) => futures::solve(sums, rules, root, incumbent, limits),
         Goal::Capture(groups) => capture::solve(groups, rules, root, incumbent, limits),
         Goal::Contain(flood) => contain::solve(flood, rules, root, incumbent, limits),
         Goal::Disperse(distances) => disperse::solve(distances, rules, root, incumbent, limits),

@@ -1,23 +1,27 @@
 //! Distances between sites and demand, computed when asked for. This is where the spaces end:
 //! what lies beyond sees only rows of numbers.
 
+mod kept;
 mod lattice;
 mod lookup;
 mod network;
 mod plane;
 mod routes;
+mod stack;
 
 use std::sync::OnceLock;
 
-use super::step::common_step;
+use super::step::{common_step, step_of_sum};
 use crate::model::number::is_whole;
 use crate::model::{Instance, Rounding, Space, Streets};
+pub use kept::KeptDistances;
 use lattice::Lattice;
 use lookup::Lookup;
 use network::Network;
 use plane::Plane;
 use routes::Routes;
 pub use routes::Routing;
+pub use stack::{Layer, Stack};
 
 /// Stands for "no row" in a table of rows.
 pub const NONE: u32 = u32::MAX;
@@ -52,6 +56,9 @@ pub struct Scratch {
     network: network::Scratch,
     /// By box of a plane's demand points, the largest key that is of interest; empty if all are.
     horizons: Vec<f64>,
+    /// For a stack: that of each layer, and what one of them has found.
+    layers: Vec<Scratch>,
+    of_layer: Vec<Near>,
 }
 
 /// The rows of one table as nodes of a lattice, a network or a matrix, and the way back.
@@ -102,6 +109,7 @@ enum Geometry {
     Lattice(Lattice, [Nodes; 2]),
     Network(Network, [Nodes; 2]),
     Plane(Plane),
+    Stack(Stack),
 }
 
 pub struct Distances {
@@ -179,6 +187,19 @@ impl Distances {
         Self { geometry, point_count, whole, grain, rounding, on_streets, routes }
     }
 
+    pub fn stacked(stack: Stack) -> Self {
+        let own = || stack.layers.iter().map(|layer| &layer.distances);
+        Self {
+            point_count: own().map(|own| own.point_count).sum(),
+            whole: own().all(|own| own.whole),
+            grain: own().map(|own| own.grain).fold(f64::INFINITY, step_of_sum),
+            rounding: Rounding::None,
+            on_streets: false,
+            routes: Default::default(),
+            geometry: Geometry::Stack(stack),
+        }
+    }
+
     /// Whether every distance is sure to be a whole number.
     pub fn are_whole(&self) -> bool {
         self.whole
@@ -194,7 +215,7 @@ impl Distances {
         match &self.geometry {
             Geometry::Lattice(..) | Geometry::Plane(_) => true,
             Geometry::Network(network, _) => !network.is_directed(),
-            Geometry::Lookup(_) => false,
+            Geometry::Lookup(_) | Geometry::Stack(_) => false,
         }
     }
 
@@ -220,9 +241,11 @@ impl Distances {
 
     /// Working memory with which a search may pass over demand points that are beyond their own `limits`.
     pub fn scratch_within(&self, limits: &[f64]) -> Scratch {
-        let horizons =
-            if let Geometry::Plane(plane) = &self.geometry { plane.horizons(limits) } else { Vec::new() };
-        Scratch { horizons, ..Scratch::default() }
+        match &self.geometry {
+            Geometry::Plane(plane) => Scratch { horizons: plane.horizons(limits), ..Scratch::default() },
+            Geometry::Stack(stack) => stack.scratch_within(limits),
+            Geometry::Lookup(_) | Geometry::Lattice(..) | Geometry::Network(..) => Scratch::default(),
+        }
     }
 
     /// The demand points that have a path from `point`.
@@ -325,6 +348,7 @@ impl Distances {
             }
             Geometry::Plane(plane) => plane.scan((table, row), targets, (limit, &scratch.horizons), found),
             Geometry::Lookup(lookup) => lookup.scan((table, row), targets, heading, limit, found),
+            Geometry::Stack(stack) => stack.scan((table, row), targets, limit, scratch, found),
         }
     }
 
@@ -356,6 +380,7 @@ impl Distances {
             }
             Geometry::Plane(plane) => plane.nearest(sites, nearest),
             Geometry::Lookup(lookup) => lookup.nearest(sites, nearest),
+            Geometry::Stack(stack) => stack.nearest(sites, limit, scratch, nearest),
         }
     }
 
@@ -363,6 +388,7 @@ impl Distances {
     pub fn locality_order(&self, table: Table) -> Vec<u32> {
         match &self.geometry {
             Geometry::Plane(plane) => plane.locality_order(table),
+            Geometry::Stack(stack) => stack.locality_order(table),
             Geometry::Lattice(_, nodes)
             | Geometry::Network(_, nodes)
             | Geometry::Lookup(Lookup { nodes, .. }) => {

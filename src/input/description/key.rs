@@ -97,6 +97,9 @@ pub trait Keys: Default {
 
     fn take(&mut self, context: &mut Context, name: &str, node: &Node);
 
+    /// Takes the keys that `other` gives, in place of its own.
+    fn replace(&mut self, other: &Self);
+
     /// The name and line of each key that is given.
     fn given(&self) -> Vec<(&'static str, usize)>;
 
@@ -195,6 +198,11 @@ macro_rules! keys {
             fn take(&mut self, context: &mut Context, name: &str, node: &Node) {
                 $(if name == self.$field.name { self.$field.take(context, node) })+
                 $(self.$inner.take(context, name, node);)?
+            }
+
+            fn replace(&mut self, other: &Self) {
+                $(if other.$field.has() { self.$field = other.$field.clone() })+
+                $(self.$inner.replace(&other.$inner);)?
             }
 
             fn given(&self) -> Vec<(&'static str, usize)> {

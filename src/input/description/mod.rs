@@ -4,6 +4,7 @@
 
 mod condition;
 mod decay;
+mod futures;
 mod grid;
 mod key;
 mod layers;
@@ -17,6 +18,7 @@ mod values;
 use serde_json::{Value as Json, json};
 
 pub use decay::{DecayKeys, Steps};
+pub use futures::{PeriodKeys, ScenarioKeys};
 pub use grid::{Colour, GridKeys, GridRows, GridValue, LegendEntries, Moves};
 pub use key::{FromYaml, Key, Keys};
 pub use layers::{GroupsValue, LayerValue};
@@ -32,7 +34,7 @@ use super::error::{quote, remedy};
 use super::number::{Range, parse_plain};
 use super::table::{DemandFields, RivalFields};
 use super::yaml::{Node, Value};
-use crate::model::{Expect, Objective, SpaceKind, Then};
+use crate::model::{Across, Expect, Objective, SpaceKind, Then};
 use key::{keys, mismatch, shown};
 use values::{Count, Share, Verbatim, choice, names_schema, number_schema};
 
@@ -89,6 +91,12 @@ keys! {
         unreachable: Named<Unreachable>,
         /// Rules that every placement keeps.
         constraints: Constraints,
+        /// Futures that the one plan must suit.
+        scenarios: OneOrMore<ScenarioKeys>,
+        /// How the values of the scenarios become one; `mean` by default.
+        across: Named<Across>,
+        /// The periods over which the sites open, in order.
+        periods: OneOrMore<PeriodKeys>,
         /// Solve once for each combination of these values.
         sweep: SweepKeys,
         /// Columns of the data files that are not read.
@@ -176,13 +184,22 @@ impl Description {
         let groups =
             if let Some(GroupsValue::Column(column)) = self.groups.get() { Some(column) } else { None };
         let sets = self.rules().flat_map(|rule| [&rule.require, &rule.forbid, &rule.among]).chain(existing);
+        let sets = sets.chain(self.scenario_keys().map(|scenario| &scenario.closed));
         let clauses = sets.filter_map(|set| set.get()?.condition()).flat_map(|condition| &condition.clauses);
         let sums = self.rules().filter_map(|rule| match rule.sum.get()? {
             Factors::Column(column) => Some(column),
             Factors::Listed(_) => None,
         });
-        let weights =
-            self.sweep.get().and_then(|sweep| sweep.weight.get()).into_iter().flat_map(|all| &all.0);
+        let lists = self
+            .sweep
+            .get()
+            .map(|sweep| &sweep.weight)
+            .into_iter()
+            .chain(self.scenario_keys().map(|keys| &keys.weight));
+        let weights = lists
+            .filter_map(Key::get)
+            .flat_map(|all| &all.0)
+            .chain(self.period_keys().map(|keys| &keys.weight));
         let others = self.rules().map(|rule| &rule.per).chain(weights).chain(groups).filter_map(Key::get);
         clauses.map(|clause| &*clause.column).chain(sums.chain(others).map(|text| &*text.0)).collect()
     }

@@ -9,7 +9,7 @@ use crate::input::ids::SiteFinder;
 use crate::input::space::Listed;
 use crate::input::stated::typed;
 use crate::input::table::{Spare, Table, has_word, header_key};
-use crate::model::{Problem, Rule};
+use crate::model::{Futures, Problem, Rule};
 
 const COST_WORDS: [&str; 8] = ["cost", "costs", "price", "rent", "capex", "fee", "investment", "fixedcost"];
 /// Each key that picks sites, with the words that head a column of marks for it.
@@ -57,7 +57,12 @@ pub fn of_columns(context: &mut Context, description: &Description, problem: &Pr
     if context.error_count() > errors_before {
         return;
     }
-    if problem.uses_weights() && problem.setting.weight.is_none() {
+    let is_replaced =
+        |all: &Futures| all.cases().all(|(scenario, period)| all.weights(scenario, period).is_some());
+    if problem.uses_weights()
+        && problem.setting.weight.is_none()
+        && !problem.futures.as_deref().is_some_and(is_replaced)
+    {
         refuse_open_numbers(context, "weight", &demand, of_demand.iter(), |_| true);
     }
     refuse_open_numbers(context, "people", &demand, [].iter(), |_| true);

@@ -32,6 +32,7 @@ const SCRIPT: &str = concat!(
     include_str!("script/viewer.js"),
     include_str!("script/charts.js"),
     include_str!("script/tables.js"),
+    include_str!("script/outlook.js"),
     include_str!("script/plan.js"),
     include_str!("script/batch.js"),
     include_str!("script/route.js"),

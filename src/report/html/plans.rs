@@ -112,7 +112,7 @@ impl Bundle {
 
 impl Gatherer<'_> {
     /// Adds `"row-7": [sentence, caption, first row of its sweep, chart of its trace, the row that says most about its
-    /// problem, row, detail, scene]`.
+    /// problem, row, detail, scene, earlier periods with their scenes]`.
     fn add(&self, index: usize, bundle: &mut Bundle) -> io::Result<()> {
         let entry = &self.report.entries[index];
         let begun = &self.sweeps[..self.sweeps.partition_point(|sweep| sweep.first <= index)];
@@ -128,12 +128,18 @@ impl Gatherer<'_> {
             ..self.report.detail(entry)
         };
         let mut scene = detail.drawing.take().map(|drawing| Scene::of(row, drawing));
-        if let Some(Scene::Picture(picture)) = &mut scene {
-            picture.ground.iter_mut().try_for_each(|ground| bundle.share(ground))?;
+        let stage = |(period, drawing)| (period, Scene::of(&row.in_period(period), drawing));
+        let mut stages: Vec<(usize, Scene)> =
+            std::mem::take(&mut detail.stages).into_iter().map(stage).collect();
+        for scene in scene.iter_mut().chain(stages.iter_mut().map(|stage| &mut stage.1)) {
+            if let Scene::Picture(picture) = scene {
+                picture.ground.iter_mut().try_for_each(|ground| bundle.share(ground))?;
+            }
         }
         let trace = self.is_traced.then(|| svg::trace(self.report, engines));
         let (sweep, best) = (sweep.map(|sweep| sweep.first), self.report.strongest_of(index));
-        let plan = (entry.sentence_among(engines), row.heading(), sweep, trace, best, row, detail, scene);
+        let plan =
+            (entry.sentence_among(engines), row.heading(), sweep, trace, best, row, detail, scene, stages);
         bundle.add(&format!("row-{index}"), &plan)
     }
 }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::canvas::{Canvas, LETTER, MARGIN, WIDTH};
 use super::plot::{Axis, MOST_SERIES, Plot, style};
+use crate::model::Status;
 use crate::model::number::{is_whole, rank};
-use crate::model::{Objective, Status};
 use crate::report::record::{Row, SweepStep};
 use crate::report::scene::style::{self, Shape, Style, colour};
 use crate::report::sweep::Sweep;
@@ -22,7 +22,7 @@ fn value(row: &Row) -> Option<f64> {
 
 /// The weight of all demand, where the value is a part of it and every setting has the same.
 fn total(steps: &[(&SweepStep, &Row)]) -> Option<f64> {
-    let rows = steps.iter().map(|(_, row)| row).filter(|row| row.objective.is_some_and(Objective::maximises));
+    let rows = steps.iter().map(|(_, row)| row).filter(|row| row.maximises() && row.outlook.is_none());
     let mut totals =
         rows.filter(|row| !row.terms.counts_people).filter_map(|row| Some(row.served?.total_weight.0));
     totals.next().filter(|&first| totals.all(|other| other == first))

@@ -1,6 +1,7 @@
 //! Why a problem has no placement, in the file's own terms.
 
 mod counts;
+mod futures;
 mod loads;
 mod reach;
 mod shares;
@@ -49,15 +50,20 @@ pub fn explain(bench: &Bench, problem: &Problem, mut publish: impl FnMut(String)
     _ = explain_fully(bench, problem, &mut publish);
 }
 
+/// The first of the `direct` reasons that holds, or else a conflict.
+fn reason(bench: &Bench, problem: &Problem, direct: &[FindReason]) -> Run<Reason> {
+    if let Some(reason) = direct.iter().find_map(|find| find(bench, problem).transpose()) {
+        return reason;
+    }
+    let clauses = conflict::minimal(bench, problem)?;
+    // A clause outside the conflict cannot repair it.
+    Ok(Reason::new(describe_conflict(bench, problem, &clauses)?, clauses))
+}
+
 fn explain_fully(bench: &Bench, problem: &Problem, publish: &mut impl FnMut(String)) -> Run {
-    let direct = DIRECT_REASONS.iter().find_map(|find| find(bench, problem).transpose()).transpose()?;
-    let Reason { text, suspects, repair, fewest } = match direct {
-        Some(reason) => reason,
-        None => {
-            let clauses = conflict::minimal(bench, problem)?;
-            // A clause outside the conflict cannot repair it.
-            Reason::new(describe_conflict(bench, problem, &clauses)?, clauses)
-        }
+    let Reason { text, suspects, repair, fewest } = match &problem.futures {
+        Some(own) => futures::reason(bench, problem, own)?,
+        None => reason(bench, problem, &DIRECT_REASONS)?,
     };
     let mut repairs: Vec<String> = repair.iter().map(|repair| repair.describe()).collect();
     let with = |repairs: &[String], otherwise: &str| match repairs {

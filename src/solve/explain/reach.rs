@@ -13,9 +13,13 @@ pub fn out_of_reach(bench: &Bench, problem: &Problem) -> Run<Option<Reason>> {
     }
     let service = Service::new(problem, bench.distances(problem));
     let (mut scratch, mut found) = (Scratch::default(), Vec::new());
-    let mut missed = Vec::new();
+    let (mut missed, is_open) = (Vec::new(), |site: &u32| problem.closed.binary_search(site).is_err());
     if problem.aim.times() == 1 {
-        service.nearest(&(0..service.site_count as u32).collect::<Vec<_>>(), &mut scratch, &mut found);
+        service.nearest(
+            &(0..service.site_count as u32).filter(is_open).collect::<Vec<_>>(),
+            &mut scratch,
+            &mut found,
+        );
         missed.extend(
             (0..).zip(&found).filter(|(_, near)| near.distance.is_infinite()).map(|(point, _)| point),
         );
@@ -23,7 +27,10 @@ pub fn out_of_reach(bench: &Bench, problem: &Problem) -> Run<Option<Reason>> {
         for point in 0..service.point_count as u32 {
             bench.clock.poll()?;
             service.sites_near(point, f64::INFINITY, &mut scratch, &mut found);
-            missed.extend((found.len() < problem.aim.times()).then_some(point));
+            missed.extend(
+                (found.iter().filter(|near| is_open(&near.row)).count() < problem.aim.times())
+                    .then_some(point),
+            );
         }
     }
     let ids = short_list(missed.iter().map(|&point| problem.instance.demand_id(point).into_owned()));
@@ -33,6 +40,7 @@ pub fn out_of_reach(bench: &Bench, problem: &Problem) -> Run<Option<Reason>> {
         format!("{} demand points are", missed.len())
     };
     let fate = match problem.aim.times() {
+        1 if !problem.closed.is_empty() => "out of reach of every site that is not `closed`".to_owned(),
         1 => "out of reach of every site".to_owned(),
         times => format!("in reach of fewer than {times} sites (`times`)"),
     };

@@ -26,5 +26,7 @@ pub fn nearest_open(
     let settle = |(nearest, own): (Option<Service>, &Option<Service>)| {
         own.filter(|own| nearest.is_none_or(|nearest| own.distance <= nearest.distance)).or(nearest)
     };
-    nearest(&problem.instance, sites, travel).into_iter().zip(served.iter()).map(settle).collect()
+    let open: Vec<u32> =
+        sites.iter().copied().filter(|site| problem.closed.binary_search(site).is_err()).collect();
+    nearest(&problem.instance, &open, travel).into_iter().zip(served.iter()).map(settle).collect()
 }

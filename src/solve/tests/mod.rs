@@ -6,6 +6,7 @@ mod distances;
 mod effort;
 mod exact;
 mod figures;
+mod futures;
 mod messages;
 mod planning;
 mod questions;

@@ -40,7 +40,7 @@ impl Shape {
 }
 
 /// Small whole numbers, which tie often; or tenths; or, rarely, numbers nine orders apart.
-fn column(random: &mut Rng, rows: usize, least: u32, extras: bool) -> Column {
+pub fn column(random: &mut Rng, rows: usize, least: u32, extras: bool) -> Column {
     let style = random.u32(0..12);
     let mut number = || match style {
         0..3 => f64::from(random.u32(least..60)) / 10.0,

@@ -7,22 +7,25 @@ use super::random::{Shape, problem};
 use super::{SERVING, seeds, solve_with};
 use crate::engine::{Clock, Tuning};
 use crate::model::number::{at_most, same};
-use crate::model::{Engine, Objective, Status};
+use crate::model::{Engine, Objective, Problem, Status};
 use crate::solve::cost::value_of;
 use crate::solve::{Options, Study, Watch};
 
 /// Stops a run after each number of polls that `next` gives, until one ends by itself. Returns how many it stopped.
 pub fn stop_everywhere(shape: Shape, seed: u64, options: &Options, next: fn(i64) -> i64) -> usize {
-    let problem = problem(seed, shape);
+    stop_problem(&problem(seed, shape), &format!("{} {seed}", shape.objective), options, next)
+}
+
+pub fn stop_problem(problem: &Problem, label: &str, options: &Options, next: fn(i64) -> i64) -> usize {
     let engine = options.engine;
-    let truth = solve_with(Engine::Search, &problem);
-    let cost = |value: f64| value_of(shape.objective, value);
+    let truth = solve_with(Engine::Search, problem);
+    let cost = |value: f64| value_of(problem, value);
     let optimum = truth.value.map_or(f64::INFINITY, cost);
     for (stopped, polls) in std::iter::successors(Some(0), |&polls| Some(next(polls))).enumerate() {
         let left = Arc::new(AtomicI64::new(polls));
         let clock = Clock { polls_left: Some(Arc::clone(&left)), ..Clock::default() };
         let outcome = Study::new(problem.clone()).solve_by(clock, options, &Watch::default());
-        let context = format!("{} {seed} by {engine} at poll {polls}: {outcome:?}", shape.objective);
+        let context = format!("{label} by {engine} at poll {polls}: {outcome:?}");
         assert!(outcome.bound.is_none_or(|bound| at_most(cost(bound), optimum)), "{context}");
         assert!(outcome.value.is_none_or(|value| at_most(optimum, cost(value))), "{context}");
         match outcome.status {

@@ -50,7 +50,7 @@ impl Pull {
 
 /// A point's tangent.
 #[derive(Clone, Copy, Default)]
-struct Tangent {
+pub struct Tangent {
     /// `f(T) / w`.
     share: f64,
     /// `w`, `b` and `s R`.
@@ -67,6 +67,24 @@ impl Tangent {
             intercept: weight * share * share,
             slope: weight * (1.0 - share) * (1.0 - share),
         }
+    }
+
+    /// The one with this intercept, of a point of which nothing is won yet.
+    pub fn with_intercept(intercept: f64, weight: f64) -> Self {
+        Self::at(if weight > 0.0 { (intercept / weight).clamp(0.0, 1.0).sqrt() } else { 0.0 }, weight)
+    }
+
+    /// For a site that alone would win `won` of such a point: what it adds, and how fast that falls with the intercept.
+    #[inline]
+    pub fn beside(&self, won: f64) -> (f64, f64) {
+        let pull = Pull { point: 0, ratio: won / (self.open_weight - won), share: won / self.open_weight };
+        (self.adds(&pull), self.relief(&pull))
+    }
+
+    /// A higher intercept takes `min(1, a / T)` as much off each site.
+    #[inline]
+    fn relief(&self, pull: &Pull) -> f64 {
+        if pull.share < self.share { pull.ratio * (1.0 - self.share) / self.share } else { 1.0 }
     }
 
     /// The most that a site adds to the intercept.
@@ -192,13 +210,10 @@ impl Relaxation for Tangents<'_> {
         -(sum(&self.won) + intercepts * (1.0 + ROUNDING * self.rules.at_most as f64))
     }
 
-    /// A higher intercept takes `min(1, a / T)` as much off each site.
     fn subgradient(&mut self, _: &[f64], chosen: &[u32], subgradient: &mut [f64]) {
         subgradient.fill(-1.0);
         for pull in chosen.iter().flat_map(|&site| &self.pulls[site as usize]) {
-            let share = self.tangents[pull.point as usize].share;
-            subgradient[pull.point as usize] +=
-                if pull.share < share { pull.ratio * (1.0 - share) / share } else { 1.0 };
+            subgradient[pull.point as usize] += self.tangents[pull.point as usize].relief(pull);
         }
     }
 

@@ -7,7 +7,7 @@ mod region;
 mod regions;
 mod sifting;
 mod sparse;
-mod start;
+pub mod start;
 pub mod table;
 
 use std::borrow::Cow;

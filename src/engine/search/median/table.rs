@@ -159,6 +159,25 @@ vectorised! {
         total
     }
 
+    /// What each of `sites` saves the points, when each point's saving is multiplied by its scale.
+    pub fn scaled_savings(table: &Table, multipliers: &[f64], scales: &[f64], sites: &[u32], savings: &mut [f64]) {
+        for (&site, saving) in sites.iter().zip(savings) {
+            let mut lanes = [0.0; LANES];
+            if let Some(scattered) = &table.scattered {
+                let saved = |&(point, cost): &(u32, f64)| scales[point as usize] * lesser(cost - multipliers[point as usize], 0.0);
+                lanes[0] = scattered[site as usize].iter().map(saved).sum();
+            } else {
+                for (number, costs) in table.column(site) {
+                    let (multipliers, scales) = (&multipliers.as_chunks::<LANES>().0[number], &scales.as_chunks::<LANES>().0[number]);
+                    for lane in 0..LANES {
+                        lanes[lane] += scales[lane] * lesser(costs[lane] - multipliers[lane], 0.0);
+                    }
+                }
+            }
+            *saving = -sum_lanes(lanes);
+        }
+    }
+
     /// A point's subgradient is 1, less the share of each of `sites` that serves it for under its multiplier.
     /// Without `shares`, each has 1.
     pub fn subgradient(table: &Table, multipliers: &[f64], sites: &[u32], shares: &[f64], subgradient: &mut [f64]) {

@@ -41,7 +41,7 @@ function remarks({ row, index, strongest }) {
 function planView(plan) {
   const { row, detail } = plan;
   const scene = pictureOf(plan);
-  const map = scene && liveViewer(plan, scene);
+  const map = scene && steppedViewer(plan, scene);
   const [sites, closed, existing] = siteTables(plan, map);
   const then = row.then_value != null && `ties broken by ${row.terms.then}: ${figure(row.then_value, 7)}`;
   const provenance = [row.file, row.objective, then, row.answered_by && `${row.status === "unknown" ? "tried" : "solved"} by ${row.answered_by} in ${duration(row.seconds)}`];
@@ -52,10 +52,11 @@ function planView(plan) {
       detail.description && quiet(detail.description.split(/\s+/).join(" "))),
     remarks(plan),
     keyFigures(plan),
+    shownCase(plan),
     map?.node,
     plan.scene?.bars && html("div", { class: "panel" }, barCharts(plan.scene.bars)),
     html("div", { class: "columns" },
-      html("div", {}, sites, closed, groupTable(plan), leftOutTable(plan, map), alternativeTable(plan)),
+      html("div", {}, periodTable(plan), scenarioTable(plan), sites, closed, groupTable(plan), leftOutTable(plan, map), alternativeTable(plan)),
       html("div", {}, distanceCurve(plan), existing, traceChart(plan))),
     html("footer", { class: "quiet" }, provenance.filter(Boolean).join(" · ")),
   ];

@@ -32,17 +32,17 @@ const missingPlan = () =>
 async function planAt(index) {
   const found = await member("row", index);
   if (!found) return null;
-  const [sentence, caption, sweep, trace, strongest, row, detail, scene] = found;
+  const [sentence, caption, sweep, trace, strongest, row, detail, scene, stages] = found;
   const labels = new Map(row.labels);
   const existing = new Set(row.change?.existing);
   const { unit, terms: { noun } } = row;
   const nameOf = (id) => labels.get(id) ?? id;
-  const sites = row.sites.map((id, at) => ({ at, name: nameOf(id), role: existing.has(at) ? "existing" : "new", ...detail.loads[at] }));
+  const sites = row.sites.map((id, at) => ({ at, name: nameOf(id), role: existing.has(at) ? "existing" : "new", period: row.outlook?.opens[at], ...detail.loads[at] }));
   // Sites that serve demand are numbered by how much, on the map as in the table.
   const added = sites.filter((site) => site.role === "new" && site.weight != null).sort((a, b) => b.weight - a.weight);
   if (added.length <= MOST_NUMBERED) added.forEach((site, at) => (site.number = at + 1));
   return {
-    index, row, detail, scene, sentence, caption, sweep, trace, strongest, unit, noun, nameOf, sites,
+    index, row, detail, scene, stages, sentence, caption, sweep, trace, strongest, unit, noun, nameOf, sites,
     verb: row.objective === "market-share" ? "won" : "served",
     distance: (number, digits = 3) => [figure(number, digits), unit].filter(Boolean).join(" "),
     weight: (number) => (noun ? `${figure(number)} ${noun}` : `weight ${figure(number)}`),

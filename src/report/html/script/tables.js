@@ -35,6 +35,7 @@ function siteTables(plan, map) {
   const columns = [
     ["No.", (site) => site.number],
     ["Site", (site) => locator(site.name, map?.finder((mark) => mark.site === site.at)), "name"],
+    ["Opens", (site) => row.outlook?.periods[site.period]?.name, "name"],
     [`${weightTitle(plan)} ${plan.verb}`, (site) => figure(site.weight)],
     hasLosses && ["Loss if closed", (site) => figure(site.loss_if_closed ?? "cannot close")],
     sites.some((site) => site.weight !== site.points) && ["Points", (site) => figure(site.points)],

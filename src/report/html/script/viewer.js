@@ -203,6 +203,7 @@ function liveViewer(plan, scene) {
 
   return {
     node: shown.node,
+    view,
     lay: (onPaper) => (onPaper ? shown.lay(...PAPER) : shown.lay(frame.clientWidth, Math.max(360, Math.min(innerHeight * 0.8, 900)))),
     // Returns what shows the first mark that passes `test`, if there is one.
     finder(test) {
