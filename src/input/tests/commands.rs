@@ -24,8 +24,8 @@ fn each_judge_problem_reads_its_own_symbols() {
 fn sites_are_named_by_a_list_or_a_file() {
     let problem =
         problem("{name: p, objective: median, place: 1, graph: {edges: [[a, '=b'], [c, 'd,e']]}}", &[]);
-    assert_eq!(sites_named(&problem, "c, a").unwrap(), [0, 2]);
-    assert_eq!(sites_named(&problem, "d,e").unwrap(), [3]);
+    assert_eq!(sites_named(&problem, "c, a").unwrap(), [(0, None), (2, None)]);
+    assert_eq!(sites_named(&problem, "d,e").unwrap(), [(3, None)]);
     assert!(site_rows(&problem, &["a", "a"]).unwrap_err().to_string().contains("twice"));
     assert!(site_rows(&problem, &["A"]).unwrap_err().to_string().contains("did you mean `a`?"));
     let folder = tempfile::tempdir().unwrap();
@@ -40,7 +40,7 @@ fn sites_are_named_by_a_list_or_a_file() {
         "note;ID\nx;c\ny;=b\n",
         "problem,engine,site\nq,ilp,a\np,ilp,'=b\np,ilp,c\np,search,a\n",
     ] {
-        assert_eq!(from_file(text), Ok(vec![1, 2]), "{text}");
+        assert_eq!(from_file(text), Ok(vec![(1, None), (2, None)]), "{text}");
     }
     assert!(
         from_file("problem,engine,site\nq,ilp,a\nr,ilp,c\n").unwrap_err().contains("keep the rows of one")

@@ -7,7 +7,7 @@ use shapefile::{Point, Polygon, PolygonRing, Polyline};
 use super::fixtures::{dbf, geopackage, shp, zip};
 use super::*;
 use crate::input::Opened;
-use crate::input::table::{Shape, shape_of_binary};
+use crate::input::table::shape_of_binary;
 use crate::model::{Metric, Points, Space};
 
 /// UTM zone 33 north on WGS 84, as ArcGIS spells it. Its origin is 15° east on the equator, at x = 500,000.

@@ -16,7 +16,7 @@ use crate::solve::cost::value_of;
 /// What is reported when an engine claims that `placement` is optimal at `value`.
 pub fn reported(problem: &Problem, value: f64, placement: Placement) -> Outcome {
     let incumbent = Arc::new(Incumbent::new(Clock::default(), false));
-    incumbent.offer(value_of(problem.objective(), value), || placement);
+    incumbent.offer(value_of(problem, value), || placement);
     Attempt { incumbent, run: Ok(()), engine: Engine::Search }.outcome(problem, &Watch::default())
 }
 

@@ -19,10 +19,10 @@ fn traced(problem: &Problem, options: &Options, polls: i64) -> Outcome {
 }
 
 /// The outcome's own bound caps those of its effort, so the optimum is what puts them to the test.
-fn check(outcome: &Outcome, objective: Objective, optimum: Option<f64>) {
-    let (effort, context) = (&outcome.effort, format!("{objective}: {outcome:?}"));
-    let cost = |value: Option<f64>| value.map_or(f64::INFINITY, |value| value_of(objective, value));
-    let bound = |bound: Option<f64>| bound.map_or(f64::NEG_INFINITY, |bound| value_of(objective, bound));
+fn check(outcome: &Outcome, problem: &Problem, optimum: Option<f64>) {
+    let (effort, context) = (&outcome.effort, format!("{}: {outcome:?}", problem.objective()));
+    let cost = |value: Option<f64>| value.map_or(f64::INFINITY, |value| value_of(problem, value));
+    let bound = |bound: Option<f64>| bound.map_or(f64::NEG_INFINITY, |bound| value_of(problem, bound));
     for pair in effort.trace.windows(2) {
         let (was, is) = (pair[0], pair[1]);
         assert!(was.0 <= is.0 && (was.1, was.2) != (is.1, is.2), "{context}");
@@ -51,7 +51,7 @@ fn a_trace_closes_in_on_the_answer() {
                 let problem = problem(seed, shape);
                 let optimum = solve_with(Engine::Search, &problem).value;
                 let outcomes = [3, 20, i64::MAX].map(|polls| traced(&problem, &options, polls));
-                outcomes.iter().for_each(|outcome| check(outcome, shape.objective, optimum));
+                outcomes.iter().for_each(|outcome| check(outcome, &problem, optimum));
                 let Outcome { effort, bound, .. } = &outcomes[2];
                 if effort.root_bound != *bound {
                     assert!(effort.nodes > Some(0), "{} {seed}: {effort:?}", shape.objective);

@@ -132,7 +132,8 @@ fn agree(capacities: bool, rounds: u64) {
     let (mut proved, mut infeasible, mut declined) = (0, 0, 0);
     let by_engine =
         [Engine::Brute, Engine::Search, Engine::Ilp].map(|engine| Options::default().engine(engine));
-    let tuned = [&Tuning::SHRUNK, &Tuning::BARE].map(|tuning| Options { tuning, ..Options::default() });
+    let tuned = [&Tuning::SHRUNK, &Tuning { heuristics: false, ..Tuning::DEFAULT }]
+        .map(|tuning| Options { tuning, ..Options::default() });
     for objective in OBJECTIVES.into_iter().filter(|objective| !capacities || objective.takes_loads()) {
         for seed in seeds(rounds) {
             let problem = with_futures(seed, shape(objective, seed, capacities));

@@ -44,7 +44,7 @@ fn engines_agree_on_assignments() {
 fn ranked(problem: &Problem) -> Vec<[f64; 2]> {
     let costs = |(value, sites): (f64, Vec<u32>)| {
         let second = problem.then.zip(evaluate(problem, &Placement::of(sites)).then_value);
-        [value_of(problem.objective(), value), second.map_or(0.0, |(then, value)| then_value_of(then, value))]
+        [value_of(problem, value), second.map_or(0.0, |(then, value)| then_value_of(then, value))]
     };
     let mut all: Vec<[f64; 2]> = every_placement(problem).into_iter().map(costs).collect();
     all.chunk_by_mut(|a, b| same(a[0], b[0])).for_each(|ties| ties.sort_by(|a, b| a[1].total_cmp(&b[1])));
@@ -71,7 +71,7 @@ fn the_best_placements_by_both_measures_match_the_checker_alone() {
         for (found, known) in found.ranked.iter().zip(&all) {
             let second =
                 problem.then.zip(found.then_value).map_or(0.0, |(then, value)| then_value_of(then, value));
-            assert!(same(value_of(objective, found.value), known[0]) && same(second, known[1]), "{context}");
+            assert!(same(value_of(&problem, found.value), known[0]) && same(second, known[1]), "{context}");
         }
         let optimal = all.iter().filter(|one| same(one[0], all[0][0]) && same(one[1], all[0][1])).count();
         assert_eq!(found.optimal_count, Some(optimal).filter(|count| (1..=4).contains(count)), "{context}");

@@ -1,13 +1,11 @@
 //! Conflicts, repairs, alternatives and scores, against enumeration.
 
-use std::sync::OnceLock;
-
 use super::random::{Shape, problem};
 use super::{every_placement, seeds, solve_with};
 use crate::check;
 use crate::engine::Clock;
 use crate::model::number::same;
-use crate::model::{Engine, Objective, Place, Problem, Rule, Status};
+use crate::model::{Engine, Objective, Place, Placement, Problem, Rule, Status};
 use crate::solve::attempt::Bench;
 use crate::solve::conflict::{self, Clause};
 use crate::solve::repair::{self, Repair};
@@ -39,7 +37,7 @@ fn each_infeasible(mut test: impl FnMut(&Bench, &Problem, &str)) {
             let bench = Bench {
                 options: &Options::default(),
                 clock: Clock::default(),
-                distances: &OnceLock::new(),
+                distances: &Default::default(),
                 horizon: 0.0,
             };
             test(&bench, &problem, &format!("{objective} {seed}"));
@@ -175,12 +173,15 @@ fn the_best_placement_scores_no_shortfall_and_the_worst_its_distance() {
             Shape { most_rules: 1, capacities, planning: seed % 3 == 0, ..Shape::small(objective) },
         );
         let Some(best) = solve_with(Engine::Search, &problem).placement else { continue };
-        let score =
-            Study::new(problem.clone()).score_open(&best.sites, &Options::default(), &Watch::default());
+        let score = Study::new(problem.clone()).score_open(
+            &Placement::of(best.sites),
+            &Options::default(),
+            &Watch::default(),
+        );
         assert_eq!((score.shortfall(), score.broken_rules()), (Some(0.0), &[][..]), "{objective} {seed}");
         if let [(optimum, _), .., (value, sites)] = &every_placement(&problem)[..] {
             let shortfall = Study::new(problem.clone())
-                .score_open(sites, &Options::default(), &Watch::default())
+                .score_open(&Placement::of(sites.clone()), &Options::default(), &Watch::default())
                 .shortfall()
                 .unwrap();
             assert!(

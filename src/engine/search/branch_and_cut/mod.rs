@@ -8,6 +8,7 @@ mod cliques;
 mod cover;
 mod program;
 mod relaxation;
+mod rounding;
 mod zero_half;
 
 use std::sync::Arc;
@@ -61,6 +62,8 @@ pub fn solve<F: Formulation>(
     if rules.spacing.is_some() {
         limits.afford(program.sites.len().pow(2) / 4, "the table of sites that are too close")?;
     }
+    let over_periods = (rules.period_count > 1).then(|| program.with_open_sites(rules));
+    let program = over_periods.as_ref().unwrap_or(program);
     let conflicts = rules.spacing.as_ref().map(|spacing| Conflicts::new(program, spacing));
     let worker = Worker {
         relaxation: Relaxation::new(program, formulation, conflicts.as_ref(), rules, incumbent),

@@ -33,6 +33,7 @@ pub enum Count {
 }
 
 /// Minimise `offset` plus the variables' costs. Each placement has a solution that costs no more than it does.
+#[derive(Clone)]
 pub struct Program {
     pub costs: Vec<f64>,
     /// Every variable lies between 0 and this.
@@ -45,7 +46,7 @@ pub struct Program {
     pub greatest_cost: f64,
     /// What a cheaper method has reached. It takes the problem back unless this program's root does much better.
     pub rival_bound: f64,
-    /// The first row counts the sites.
+    /// The first row counts the sites, and those of the rules follow.
     pub rows: Vec<Row>,
     /// The first variables choose these sites, which are those not excluded.
     pub sites: Vec<u32>,
@@ -80,6 +81,41 @@ impl Program {
             let points_of = |site: u32| standard.points[site as usize].iter().map(|&point| point as usize);
             Cover::new(&program, root, points_of, &standard.weight, 1)
                 .add_to(&mut program, Unserved::UpTo(standard.spare));
+        }
+        program
+    }
+
+    /// The same with a variable that says that a site is open by a period. It stands for the choices up to then
+    /// wherever a row has them all alike, which shortens the rows, and makes better cuts and branches.
+    pub fn with_open_sites(&self, rules: &Rules) -> Self {
+        let (mut program, count) = (self.clone(), (rules.site_count / rules.period_count) as u32);
+        // By site, each of its choices with the variable for the sum up to that one.
+        let mut sums = vec![Vec::<(u32, u32)>::new(); count as usize];
+        for (variable, choice) in (0..).zip(&self.sites) {
+            let own = &mut sums[(choice % count) as usize];
+            let sum = own.last().map_or(variable, |&(_, earlier)| {
+                let sum = program.add_binary(0.0);
+                program.rows.push(Row {
+                    terms: vec![(earlier, 1.0), (variable, 1.0), (sum, -1.0)],
+                    lower: 0.0,
+                    upper: 0.0,
+                });
+                sum
+            });
+            own.push((variable, sum));
+        }
+        let site = |term: &Entry| self.sites.get(term.0 as usize).map(|choice| choice % count);
+        for row in &mut program.rows[1..self.rows.len()] {
+            row.terms.sort_unstable_by_key(|term| (site(term), term.0));
+            let shortened = row.terms.chunk_by(|a, b| site(a) == site(b)).flat_map(|terms| {
+                let own = site(&terms[0]).and_then(|site| sums[site as usize].get(..terms.len()));
+                match own.filter(|own| own.iter().zip(terms).all(|(own, term)| (own.0, terms[0].1) == *term))
+                {
+                    Some(own) => vec![(own[own.len() - 1].1, terms[0].1)],
+                    None => terms.to_vec(),
+                }
+            });
+            row.terms = shortened.collect();
         }
         program
     }

@@ -2,7 +2,7 @@
 
 use super::cliques::Conflicts;
 use super::program::{Formulation, Program};
-use super::zero_half;
+use super::{rounding, zero_half};
 use crate::engine::search::domain::{Domain, State};
 use crate::engine::search::simplex::{Ending, Row, Simplex};
 use crate::engine::search::tolerance::{ROUNDING, beyond};
@@ -207,6 +207,9 @@ impl<'a, F: Formulation> Relaxation<'a, F> {
         if let Some(conflicts) = self.conflicts {
             conflicts.separate(&self.values, &mut cuts);
         }
+        let of_rules = self.program.rows[1..=self.rules.rows.len()].iter();
+        let budgets = of_rules.filter(|row| rounding::is_a_budget(row, &self.program.binary));
+        cuts.extend(budgets.filter_map(|row| rounding::separate(row, &self.values)));
         if depth == 0 && self.simplex.rows().len() <= MOST_ROWS_FOR_CUTS {
             let most_terms = MOST_CUT_TERMS + self.values.len() / 10;
             let found =

@@ -7,7 +7,6 @@ mod puzzle;
 use super::{seeds, solve_with};
 use crate::model::number::{LARGEST_EXACT, TOLERANCE};
 use crate::model::{Engine, Objective, Outcome, Problem, Status};
-use crate::solve::cost::value_of;
 use crate::solve::{Options, solve};
 use oracle::{Oracle, Reading};
 use puzzle::{Numbers, ONE, Puzzle};
@@ -25,8 +24,8 @@ fn false_claim(puzzle: &Puzzle, best: Option<(f64, f64)>, outcome: &Outcome) -> 
     let whole_data =
         !puzzle.split && numbers.chain(puzzle.costs.iter().copied()).all(|number| number % ONE == 0);
     let whole = whole_data && optimum.abs() <= LARGEST_EXACT;
-    let [value, bound] =
-        [outcome.value, outcome.bound].map(|number| Some(value_of(puzzle.objective, number?)));
+    let sign = if puzzle.objective.maximises() { -1.0 } else { 1.0 };
+    let [value, bound] = [outcome.value, outcome.bound].map(|number| Some(sign * number?));
     let sites: Vec<usize> = outcome.sites().iter().map(|id| id[1..].parse().unwrap()).collect();
     let reached = |value: f64| {
         let exact = whole && value.abs() <= LARGEST_EXACT;
