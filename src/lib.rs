@@ -67,7 +67,9 @@ mod verify;
 pub use cli::run_command_line;
 pub use input::{Edit, InputError, ProblemBuilder};
 pub use model::{Decay, Engine, Objective, Outcome, Problem, Status, Then};
-pub use solve::{Assignment, Load, Options, PeriodValue, ScenarioValue, Score, Study, score, solve};
+pub use solve::{
+    Assignment, Load, Options, PeriodValue, PlantFlow, ScenarioValue, Score, Study, score, solve,
+};
 
 /// Runs the example on the library page with the doctests.
 #[cfg(doctest)]

@@ -14,7 +14,7 @@ from ._native import Data, InputError
 if TYPE_CHECKING:
     from ._native import _Keyword
 
-TABLES = ("sites", "demand", "rivals")
+TABLES = ("sites", "demand", "trips", "rivals", "plants")
 # The fields of each table that hold ids.
 ID_FIELDS = {
     **dict.fromkeys([*TABLES, "points", "existing"], ("id",)),
@@ -22,7 +22,7 @@ ID_FIELDS = {
     "graph": ("from", "to"),
     "streets": (),
 }
-NAMING_IDS = {*ID_FIELDS, "constraints", "sources", "scenarios"}
+NAMING_IDS = {*ID_FIELDS, "constraints", "sources", "scenarios", "supply"}
 SPACES = ("grid", "graph", "points", "matrix", "streets")
 # The keys that take a layer of polygons.
 LAYERS = ("inside", "avoid")
@@ -136,6 +136,8 @@ class Keywords:
     def _set_aside(self, key: str, value: Any, given: Mapping[str, Any], where: str = "") -> Any:
         if key == "scenarios" and isinstance(value, list | tuple):
             return [self._scenario(at, one, given) for at, one in enumerate(value)]
+        if key == "supply" and isinstance(value, Mapping) and "from" in value:
+            return {**value, "from": self._set_aside("plants", spelt_out("plants", value["from"]), given)}
         if key == "groups":
             return self._layer(value) if isinstance(value, Mapping) else value
         if key == "demand" and (weights := self._weights(value)) is not None:
@@ -210,10 +212,10 @@ class Keywords:
 
     def _note(self, key: str, ids: Mapping[str, list[Any]]) -> None:
         # A symmetric matrix may name a place on one side only, so each side gets the other's ids too.
-        if key not in ("demand", "rivals"):
+        if key not in ("demand", "trips", "rivals", "plants"):
             for values in ids.values():
                 self.sites.note(values)
-        if key not in ("sites", "rivals", "existing"):
+        if key not in ("sites", "rivals", "plants", "existing"):
             for values in reversed(list(ids.values())):
                 self.demand.note(values)
 

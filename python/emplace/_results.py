@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Status = Literal["optimal", "infeasible", "feasible", "unknown", "error"]
-TABLES = ("results", "placements", "assignments", "loads", "groups", "alternatives", "regret", "scenarios", "periods")
+TABLES = ("results", "placements", "assignments", "loads", "groups", "alternatives", "regret", "scenarios", "periods", "flows")
 
 
 def paragraphs(words: Iterable[str], doubts: Iterable[str]) -> str:
@@ -130,6 +130,11 @@ class Result(Facts):
     def periods(self) -> pd.DataFrame:
         """The rows of `periods.csv`, if the problem has `periods`."""
         return self._rows("periods")
+
+    @cached_property
+    def flows(self) -> pd.DataFrame:
+        """The rows of `flows.csv`, if the problem has `supply`."""
+        return self._rows("flows")
 
     @cached_property
     def alternatives(self) -> pd.DataFrame:

@@ -24,7 +24,7 @@ pub fn evaluate(problem: &Problem, futures: &Futures, placement: &Placement) -> 
             None => serve(&case, &own, &travel, &mut faults),
         };
         // What the sites cost is added once, and for closed sites too.
-        let value = super::value(&case, &own, &served, &mut faults)
+        let value = super::value(&case, &own, (&served, &travel), &mut faults)
             .map(|value| if case.objective() == Objective::SetCover { 0.0 } else { value });
         let opening = if problem.aim.counts_site_costs() { spent[period] } else { 0.0 };
         values[scenario].push(value.map(|value| value + opening));
@@ -95,6 +95,10 @@ pub fn broken_on_sites(problem: &Problem, futures: &Futures, placement: &Placeme
         broken.push("the placement opens a site in a period in which it cannot".to_owned());
     }
     for (at, period) in futures.periods.iter().enumerate() {
+        if at + 1 < futures.periods.len() {
+            let early = rules::stray_unit(problem, &placement.opening_in(0..at + 1).collect::<Vec<_>>());
+            broken.extend(early.map(|fault| format!("in the period `{}`, {fault}", period.name)));
+        }
         let (name, place) = (&period.name, period.place);
         let count = placement.opening_in(at..at + 1).filter(|&site| !problem.is_existing(site)).count();
         if !place.allows(count) {

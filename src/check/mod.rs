@@ -9,15 +9,19 @@ mod market;
 mod rules;
 mod service;
 mod serving;
+mod supply;
 #[cfg(test)]
 mod tests;
 mod travel;
+mod trips;
 
-use crate::model::{Course, Objective, Placement, Problem, Served, Then};
+use crate::model::{Aim, Course, Objective, Placement, Problem, Served, Then};
 pub(crate) use crate::model::{Effect, Service};
 pub(crate) use market::rivals_pull;
-pub(crate) use serving::{nearest_in_reach, pairs};
+pub(crate) use serving::{nearest_in_reach, nearest_of_all, pairs};
+pub(crate) use supply::{costs as supply_costs, priced as priced_flows};
 pub(crate) use travel::{Travel, grid_steps};
+pub(crate) use trips::routes;
 
 /// The checker's verdict on a placement.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,7 +64,7 @@ pub fn evaluate(problem: &Problem, placement: &Placement) -> Evaluation {
         },
         _ => {
             let served = serve(problem, placement, &travel, &mut broken);
-            (value(problem, placement, &served, &mut broken), Effect::Served(served))
+            (value(problem, placement, (&served, &travel), &mut broken), Effect::Served(served))
         }
     };
     let then_value = problem.then.map(|then| second_measure(problem, then, sites, &effect, &travel) + 0.0);
@@ -69,16 +73,22 @@ pub fn evaluate(problem: &Problem, placement: &Placement) -> Evaluation {
 
 /// Who serves whom, where sites serve demand. What goes wrong is added to `broken`.
 pub fn serve(problem: &Problem, placement: &Placement, travel: &Travel, broken: &mut Vec<String>) -> Served {
-    match problem.objective() {
-        Objective::MarketShare => market::serve(problem, &placement.sites, travel),
+    match problem.aim {
+        Aim::MarketShare(_) => market::serve(problem, &placement.sites, travel),
+        Aim::Refuel { range, detour } => trips::refuel(problem, (range, detour), &placement.sites, travel),
         _ => serving::serve(problem, placement, travel, broken),
     }
 }
 
-fn value(problem: &Problem, placement: &Placement, served: &Served, broken: &mut Vec<String>) -> Option<f64> {
+fn value(
+    problem: &Problem,
+    placement: &Placement,
+    (served, travel): (&Served, &Travel),
+    broken: &mut Vec<String>,
+) -> Option<f64> {
     match problem.objective() {
         Objective::MarketShare => Some(market::won(problem, served)),
-        _ => service::value(problem, placement, served, broken),
+        _ => service::value(problem, placement, (served, travel), broken),
     }
 }
 
@@ -108,5 +118,9 @@ pub fn broken_site_rules(problem: &Problem, placement: &Placement) -> Vec<String
 /// The distance from one site to each demand point, radii aside; infinite without a path.
 pub fn distances_from(problem: &Problem, site: u32) -> Vec<f64> {
     let instance = &problem.instance;
-    Travel::new(&instance.space).between(instance.sites.locations[site as usize], &instance.demand.locations)
+    let (travel, start) = (Travel::new(&instance.space), instance.sites.locations[site as usize]);
+    match instance.demand.are_trips() {
+        true => trips::detours(instance, &[start], &travel).concat(),
+        false => travel.between(start, &instance.demand.locations),
+    }
 }

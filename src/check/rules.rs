@@ -1,5 +1,6 @@
 //! The rules that concern the chosen sites alone.
 
+use super::serving::nearest_of_all;
 use super::travel::Travel;
 use crate::model::number::{TOLERANCE, at_most, is_whole, percent, rounded, show};
 use crate::model::{Problem, Rule, short_list};
@@ -37,8 +38,20 @@ pub fn broken(problem: &Problem, sites: &[u32], travel: &Travel) -> Vec<String> 
         let ids = short_list(closed.iter().map(|&site| problem.instance.site_id(site).into_owned()));
         broken.push(format!("`relocate: {}` is broken: the placement closes {ids}", problem.relocate));
     }
+    broken.extend(stray_unit(problem, sites));
     broken.extend(breaches(problem, |_| true, sites, travel));
     broken
+}
+
+/// A sentence for the first of ascending `sites` that is one of a site's `units`, and lacks the one before.
+pub fn stray_unit(problem: &Problem, sites: &[u32]) -> Option<String> {
+    let (instance, lacks) = (&problem.instance, |site: u32| sites.binary_search(&site).is_err());
+    let &stray = sites.iter().find(|&&site| instance.sites.first_unit(site) < site && lacks(site - 1))?;
+    Some(format!(
+        "the placement has {} without {}, the unit before it",
+        instance.site_id(stray),
+        instance.site_id(stray - 1)
+    ))
 }
 
 /// The same for those of the constraints that are `picked`.
@@ -90,9 +103,17 @@ fn breach(problem: &Problem, rule: &Rule, sites: &[u32], travel: &Travel) -> Opt
                 && at_least.is_none_or(|least| sum_at_least(factors.clone(), least));
             (!kept).then(|| format!("the sum is {}", show(factors.sum())))
         }
-        Rule::Cover { share, within } => {
-            let covered = weight_within(problem, sites, *within, travel);
-            falls_short_of(*share, covered, instance.demand.total_weight(), "is so near")
+        Rule::Cover { share, within, of } => {
+            let ((weight, total), nearest) =
+                (instance.demand.weight_of(of.as_ref()), nearest_of_all(instance, sites, *within, travel));
+            let is_near =
+                |point: &usize| nearest[*point].is_some_and(|service| at_most(service.distance, *within));
+            falls_short_of(
+                *share,
+                (0..nearest.len()).filter(is_near).map(|point| weight.get(point)).sum(),
+                total,
+                "is so near",
+            )
         }
         Rule::Capacity(_) | Rule::MinLoad(_) => None,
     }
@@ -104,13 +125,4 @@ pub fn falls_short_of(share: f64, covered: f64, total: f64, fact: &str) -> Optio
         let reached = percent(covered / total);
         format!("a weight of {} out of {} {fact}, which is {reached}", rounded(covered + 0.0), rounded(total))
     })
-}
-
-/// The weight of the demand that has one of `sites` at most `distance` away, whatever the radii.
-fn weight_within(problem: &Problem, sites: &[u32], distance: f64, travel: &Travel) -> f64 {
-    let (instance, demand) = (&problem.instance, &problem.instance.demand);
-    let starts: Vec<u32> = sites.iter().map(|&site| instance.sites.locations[site as usize]).collect();
-    let arrivals = travel.arrivals(&starts, distance);
-    let is_near = |&point: &usize| at_most(arrivals[demand.locations[point] as usize].distance, distance);
-    (0..demand.len()).filter(is_near).map(|point| demand.weight.get(point)).sum()
 }

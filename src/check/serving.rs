@@ -3,8 +3,9 @@
 use super::Service;
 use super::rules::{sum_at_least, sum_at_most};
 use super::travel::Travel;
+use super::trips;
 use crate::model::number::{TOLERANCE, at_most, show};
-use crate::model::{Allocation, Allocations, Part, Placement, Problem, Served, Sites};
+use crate::model::{Allocation, Allocations, Instance, Part, Placement, Problem, Served, Sites};
 
 /// Serves the demand, and adds what goes wrong to `broken`.
 pub fn serve(problem: &Problem, placement: &Placement, travel: &Travel, broken: &mut Vec<String>) -> Served {
@@ -20,12 +21,48 @@ pub fn serve(problem: &Problem, placement: &Placement, travel: &Travel, broken: 
         Allocations::Nearest => false,
     };
     if !is_sound {
-        let limits = if problem.has_capacities() { "capacities" } else { "least loads" };
+        let limits = match (problem.has_capacities(), problem.has_min_loads()) {
+            (true, _) => "capacities",
+            (_, true) => "least loads",
+            _ => "costs of handling",
+        };
         let how = if problem.split { "in shares of at most the whole" } else { "whole" };
         broken.push(format!("there are {limits}, but the placement does not assign each point {how}"));
         return Served::whole(vec![None; point_count]);
     }
-    Served::divided(point_count, as_assigned(problem, placement, travel, broken))
+    let parts = as_assigned(problem, placement, travel, broken);
+    if problem.goes_to_nearest {
+        let nearest = nearest(problem, &placement.sites, 1, travel);
+        let passes_by = |part: &&Part| {
+            nearest[part.point as usize].is_some_and(|near| !at_most(part.distance, near.distance))
+        };
+        let id = parts.iter().find(passes_by).map(|part| problem.instance.demand_id(part.point));
+        broken.extend(id.map(|id| format!("`assign: nearest` is broken: {id} goes past its nearest site")));
+    }
+    Served::divided(point_count, parts)
+}
+
+/// By demand point, the nearest of `sites`, whatever the radii. One that is clearly past `limit` may be left out.
+pub fn nearest_of_all(
+    instance: &Instance,
+    sites: &[u32],
+    limit: f64,
+    travel: &Travel,
+) -> Vec<Option<Service>> {
+    let starts: Vec<u32> = sites.iter().map(|&site| instance.sites.locations[site as usize]).collect();
+    if !instance.demand.are_trips() {
+        let arrivals = travel.nearest(&starts, instance.demand.locations.iter().copied(), limit).into_iter();
+        return arrivals
+            .map(|[one]| Some(Service { site: *sites.get(one.start)?, distance: one.distance }))
+            .collect();
+    }
+    let detours = trips::detours(instance, &starts, travel);
+    let of_trip = |trip: usize| {
+        let all = sites.iter().zip(&detours).map(|(&site, own)| Service { site, distance: own[trip] });
+        all.filter(|one| one.distance.is_finite())
+            .min_by(|first, second| first.distance.total_cmp(&second.distance))
+    };
+    (0..instance.demand.len()).map(of_trip).collect()
 }
 
 /// Whether each of `listed` is all of a point that exists, and no point comes twice.
@@ -61,6 +98,17 @@ pub fn pairs(
     mut visit: impl FnMut(usize, Service),
 ) {
     let demand = &problem.instance.demand;
+    if demand.are_trips() {
+        let starts: Vec<u32> = sites.iter().map(|&site| table.locations[site as usize]).collect();
+        for (&site, detours) in sites.iter().zip(trips::detours(&problem.instance, &starts, travel)) {
+            let near = detours
+                .into_iter()
+                .enumerate()
+                .filter(|&(trip, detour)| in_reach(problem, reach(problem, table, site), trip, detour));
+            near.for_each(|(trip, distance)| visit(trip, Service { site, distance }));
+        }
+        return;
+    }
     let own = demand.radius.values().iter().copied().fold(0.0, f64::max);
     let (targets, farthest) =
         (travel.targets(&demand.locations), problem.aim.decay().map_or(own, |decay| decay.end().min(own)));
@@ -87,7 +135,7 @@ pub fn nearest_in_reach<const N: usize>(
     let radius = problem.radius.unwrap_or(f64::INFINITY);
     // A far site may reach where a near one does not, so one flood serves only for those that reach equally far.
     let (alike, others): (Vec<u32>, Vec<u32>) =
-        sites.iter().partition(|&&site| reach(problem, table, site) == radius);
+        sites.iter().partition(|&&site| reach(problem, table, site) == radius && !demand.are_trips());
     let starts: Vec<u32> = alike.iter().map(|&site| table.locations[site as usize]).collect();
     for (point, arrivals) in
         travel.nearest::<N>(&starts, demand.locations.iter().copied(), radius).into_iter().enumerate()
@@ -129,14 +177,22 @@ fn as_assigned(
     let mut parts = vec![None; listed.len()];
     let mut by_site: Vec<usize> = (0..listed.len()).collect();
     by_site.sort_by_cached_key(|&at| i64::from(listed[at].site));
-    for &site in &placement.sites {
+    let starts: Vec<u32> =
+        placement.sites.iter().map(|&site| instance.sites.locations[site as usize]).collect();
+    let detours = instance.demand.are_trips().then(|| trips::detours(instance, &starts, travel));
+    for (position, &site) in placement.sites.iter().enumerate() {
         let own = &by_site[by_site.partition_point(|&at| listed[at].site < site)..];
         let own = &own[..own.partition_point(|&at| listed[at].site == site)];
-        let ends: Vec<u32> =
-            own.iter().map(|&at| instance.demand.locations[listed[at].point as usize]).collect();
+        let points = own.iter().map(|&at| listed[at].point as usize);
+        let distances = match &detours {
+            Some(detours) => points.map(|trip| detours[position][trip]).collect(),
+            None => travel.between(
+                starts[position],
+                &points.map(|point| instance.demand.locations[point]).collect::<Vec<_>>(),
+            ),
+        };
         let (reach, mut loads) = (reach(problem, &instance.sites, site), Vec::new());
-        for (&at, distance) in own.iter().zip(travel.between(instance.sites.locations[site as usize], &ends))
-        {
+        for (&at, distance) in own.iter().zip(distances) {
             let Allocation { point, share, .. } = listed[at];
             parts[at] = in_reach(problem, reach, point as usize, distance).then_some(Part {
                 point,

@@ -1,8 +1,7 @@
 //! Plain enumeration: the oracle that the other engines are tested against.
 
-use super::{Halt, Incumbent, Run, cases, transport};
-use crate::form::{Form, Goal, NONE, Near, Reach, Response, Scratch, Serving, Unserved};
-use crate::model::Placement;
+use super::{Halt, Incumbent, Run, cases, equity, transport};
+use crate::form::{Form, Goal, NONE, Near, Reach, Response, Scratch, Service, Serving, Unserved};
 
 /// About how many elementary steps run in a second.
 const STEPS_PER_SECOND: f64 = 1e8;
@@ -10,6 +9,10 @@ const STEPS_PER_SECOND: f64 = 1e8;
 /// Tries every placement, unless that would take more than about `seconds`.
 pub fn solve(form: &Form, incumbent: &Incumbent, seconds: f64) -> Run {
     incumbent.clock.log.leave_uncounted();
+    // Only a linear cost has its best shares at a corner.
+    if let Some(own) = form.equity().filter(|own| own.0.service.split) {
+        return equity::solve(form, own, incumbent, |proxy, own| solve(proxy, own, seconds));
+    }
     let rules = &form.rules;
     let fixed = |site: &u32| {
         rules.required.binary_search(site).is_ok() || rules.forbidden.binary_search(site).is_ok()
@@ -95,10 +98,11 @@ fn steps_per_placement(goal: &Goal, site_count: usize, count: usize) -> f64 {
 }
 
 fn steps_of_serving(serving: &Serving, count: usize) -> f64 {
-    let size =
-        serving.service.point_count * if let Response::Share(_) = serving.response { count + 2 } else { 2 };
+    let size = serving.service.point_count
+        * if let Response::Share(_) | Response::Route(_) = serving.response { count + 2 } else { 2 };
     let assignments = serving.service.capacity.as_ref().map_or(1.0, |_| {
-        let choices = count as f64 + f64::from(u8::from(serving.unserved() != Unserved::Forbidden));
+        let choices = if serving.service.goes_to_nearest { 1.0 } else { count as f64 }
+            + f64::from(u8::from(serving.unserved() != Unserved::Forbidden));
         let points = serving.service.point_count as f64;
         // Under `split`, a pivot for each point, on a row of fractions.
         if serving.service.split { 100.0 * choices * points } else { choices.powf(points) }
@@ -112,8 +116,11 @@ fn try_assignments(serving: &Serving, sites: &[u32], incumbent: &Incumbent) -> R
         (serving.unserved() != Unserved::Forbidden).then_some(Near { row: NONE, distance: f64::INFINITY });
     let (mut choices, mut reach) =
         (vec![Vec::from_iter(skip); service.point_count], Reach::of_sites(service));
+    let farthest = service.farthest(sites);
     for &site in sites {
-        reach.of(site).iter().for_each(|near| choices[near.row as usize].push(Near { row: site, ..*near }));
+        let allowed =
+            reach.of(site).iter().filter(|near| !Service::passes_by(&farthest, near.row, near.distance));
+        allowed.for_each(|near| choices[near.row as usize].push(Near { row: site, ..*near }));
     }
     if choices.iter().any(Vec::is_empty) {
         return Ok(());
@@ -129,11 +136,12 @@ fn try_assignments(serving: &Serving, sites: &[u32], incumbent: &Incumbent) -> R
                 .sum()
         };
         let missed = served.iter().map(|near| service.levels_missed(near.distance));
-        if sites.iter().all(|&site| service.bears(site, load(site))) && service.meets_levels(missed) {
-            let servers = served.iter().map(|near| (near.row != NONE).then_some(near.row));
-            incumbent.offer(serving.assigned_cost(sites, &served), || {
-                Placement::assigning_whole(sites.to_vec(), servers)
-            });
+        if sites.iter().all(|&site| service.bears(site, load(site)))
+            && service.meets_levels(missed)
+            && serving.assigned_cost(sites, &served) < incumbent.cost()
+            && let Some((cost, placement)) = transport::whole(serving, sites, &served, &incumbent.clock)?
+        {
+            incumbent.offer(cost, || placement);
         }
         let Some(point) = (0..picks.len()).find(|&point| picks[point] + 1 < choices[point].len()) else {
             return Ok(());

@@ -5,6 +5,7 @@
 
 pub mod brute;
 mod cases;
+mod equity;
 pub mod ilp;
 mod incumbent;
 mod log;

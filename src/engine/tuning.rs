@@ -92,6 +92,9 @@ pub struct Tuning {
     /// `market-share`: with more pairs than this, a sample of the points gives a placement and a bound first.
     pub pairs_for_a_sample: usize,
 
+    /// `refuel`: each Benders cut is for one of about so many groups of trips. More make cuts stronger, and pivots dearer.
+    pub groups_of_trips: usize,
+
     /// Capacities: after this many steps, a knapsack's fractional bound stands in for its optimum.
     pub knapsack_steps: usize,
     /// Capacities: a knapsack is solved by dynamic programming if its table has at most this many entries.
@@ -142,6 +145,7 @@ impl Tuning {
         largest_region: 0.45,
         nodes_per_region: 400,
         pairs_for_a_sample: 16_000_000,
+        groups_of_trips: 200,
         knapsack_steps: 4000,
         knapsack_states: 60_000,
         most_points_to_exchange: 1500,
@@ -190,6 +194,7 @@ impl Tuning {
         largest_region: 0.9,
         nodes_per_region: 3,
         pairs_for_a_sample: 24,
+        groups_of_trips: 3,
         knapsack_steps: 2,
         knapsack_states: 20,
         most_points_to_exchange: 3,

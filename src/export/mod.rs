@@ -7,11 +7,12 @@ mod sheet;
 pub use sheet::Direction;
 
 use std::io::{self, Write};
+use std::time::Duration;
 
 use crate::engine::ilp;
-use crate::form::{KeptDistances, Lowering};
+use crate::form::{Form, KeptDistances, Lowering};
 use crate::model::Problem;
-use crate::solve;
+use crate::solve::{self, Options};
 use sheet::Sheet;
 
 /// About a gigabyte of text.
@@ -32,6 +33,19 @@ impl Format {
     }
 }
 
+/// Under `equity` its proxy, and how the value follows from that one's optimum.
+fn linear<'a>(problem: &Problem, form: Form<'a>) -> (Form<'a>, Option<String>) {
+    /// A solver's tolerances need costs that are near the optimum in size. A plan of so many seconds tells that.
+    const SECONDS: u64 = 1;
+    let Some((serving, aversion)) = form.equity() else { return (form, None) };
+    let options = Options { time_limit: Some(Duration::from_secs(SECONDS)), ..Options::default() };
+    let scale = solve::solve(problem, &options).value.filter(|&value| value > 0.0).unwrap_or(1.0 / aversion);
+    let size = serving.service.total_weight().max(f64::MIN_POSITIVE) * scale;
+    let [a, d, s, e] = [aversion, scale, size, (-aversion * scale).exp()].map(sheet::number);
+    let formula = format!("Its value is {d} + ln({e} + (1 - {e}) * optimum / {s}) / {a}.");
+    (form.serving_instead(serving.proxy(aversion, scale).0), Some(formula))
+}
+
 pub fn write(problem: &Problem, format: Format, direction: Direction, out: &mut dyn Write) -> io::Result<()> {
     let problem =
         &solve::for_export(problem).map_err(|cause| io::Error::new(io::ErrorKind::InvalidInput, cause))?;
@@ -43,8 +57,16 @@ pub fn write(problem: &Problem, format: Format, direction: Direction, out: &mut 
         );
         io::Error::new(io::ErrorKind::InvalidInput, message)
     };
-    let sheet =
-        Sheet::new(problem, ilp::complete_program(&form, MOST_ENTRIES).map_err(too_large)?, direction);
+    if !ilp::is_linear(&form) {
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, ilp::NOT_LINEAR));
+    }
+    let (form, formula) = linear(problem, form);
+    let sheet = Sheet::new(
+        problem,
+        ilp::complete_program(&form, MOST_ENTRIES).map_err(too_large)?,
+        direction,
+        formula,
+    );
     let mut out = io::BufWriter::new(out);
     match format {
         Format::Lp => lp::write(&sheet, &mut out)?,

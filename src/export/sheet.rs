@@ -38,7 +38,13 @@ fn caveat(objective: Objective) -> Option<&'static str> {
 }
 
 impl<'a> Sheet<'a> {
-    pub fn new(problem: &'a Problem, mut program: Program, direction: Direction) -> Self {
+    /// `formula` says how the value follows from the optimum, if they differ in more than their sign.
+    pub fn new(
+        problem: &'a Problem,
+        mut program: Program,
+        direction: Direction,
+        formula: Option<String>,
+    ) -> Self {
         let one = program.add_variable(1.0, false, program.offset);
         for row in program.constraints.iter_mut().filter(|row| row.terms.is_empty()) {
             row.terms.push((one, 1.0));
@@ -50,10 +56,8 @@ impl<'a> Sheet<'a> {
         }
         let name = problem.name().map_or(String::new(), |name| format!(" {}", quoted(name)));
         let sign = if maximises == problem.maximises() { "" } else { "minus " };
-        let mut comments = vec![format!(
-            "The {} problem{name}. Its value is {sign}this program's optimum.",
-            problem.objective()
-        )];
+        let value = formula.unwrap_or(format!("Its value is {sign}this program's optimum."));
+        let mut comments = vec![format!("The {} problem{name}. {value}", problem.objective())];
         comments.extend(caveat(problem.objective()).map(str::to_owned));
         Self { problem, program, maximises, comments }
     }

@@ -1,7 +1,7 @@
 //! What pruning may assume of a form. Padding, dominance and the bounds that a sweep carries over all ask here,
 //! so a cost or a rule that breaks an assumption is declared once.
 
-use super::{Goal, PairCost, Response, Rules, Serving, Unserved};
+use super::{Aggregate, Goal, PairCost, Response, Rules, Serving, Unserved};
 
 /// What one more chosen site can do to a placement, the rules on sites aside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,12 +52,13 @@ impl Serving<'_> {
         let is_free = costs.iter().all(|&cost| cost == 0.0);
         let same_costs = costs.windows(2).all(|pair| pair[0] == pair[1]);
         // Where travel is paid for and need not be made, a point that comes into reach adds to the cost.
-        let draws_travel =
-            self.point_cost.pair == PairCost::Travel && matches!(self.unserved(), Unserved::UpTo(_));
+        let draws_travel = self.aggregate == Aggregate::Sum
+            && self.point_cost.pair == PairCost::Travel
+            && matches!(self.unserved(), Unserved::UpTo(_));
         Assumptions {
             extra_site: match is_free {
-                // A site with a least load may find too little to serve.
-                _ if self.service.min_load.is_some() => ExtraSite::MayHurt,
+                // A site with a least load may find too little to serve, and a nearest one too much.
+                _ if self.service.min_load.is_some() || self.service.goes_to_nearest => ExtraSite::MayHurt,
                 true if !draws_travel => ExtraSite::NeverHurts,
                 _ => ExtraSite::AddsItsCost,
             },

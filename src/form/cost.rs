@@ -1,6 +1,7 @@
 //! What serving demand costs. Engines ask here, and assume nothing about the formula.
 
 use super::Distances;
+use super::equity::Steep;
 use super::step::{common_step, step_of_sum};
 use super::vector::lesser;
 use crate::model::number::{TOLERANCE, is_whole};
@@ -45,11 +46,13 @@ pub struct ServiceCost<'a> {
     decay: Option<&'a Decay>,
     /// The most that a unit of factor pays: the penalty where points choose for themselves, else infinity.
     cap: f64,
+    /// In the proxy of `equity`, what takes the place of the distance.
+    steep: Option<Steep>,
 }
 
 impl<'a> ServiceCost<'a> {
     pub fn new(pair: PairCost, factor: &'a Column, unserved: Unserved) -> Self {
-        Self { pair, unserved, factor, rate: 1.0, decay: None, cap: f64::INFINITY }
+        Self { pair, unserved, factor, rate: 1.0, decay: None, cap: f64::INFINITY, steep: None }
     }
 
     /// A point that is not `assigned` pays a penalty sooner than a dearer trip.
@@ -65,12 +68,19 @@ impl<'a> ServiceCost<'a> {
         Self { decay: Some(decay), ..Self::new(PairCost::Gradual, factor, Unserved::Free) }
     }
 
+    pub(super) fn steep(self, steep: Steep) -> Self {
+        Self { steep: Some(steep), ..self }
+    }
+
     /// What `point` adds when it is served from `distance` away or, if that is infinite, not at all.
     #[inline]
     pub fn at(&self, point: usize, distance: f64) -> f64 {
         match self.pair {
             _ if distance == f64::INFINITY => self.of_unserved(point),
-            PairCost::Travel => self.factor.get(point) * lesser(self.rate * distance, self.cap),
+            PairCost::Travel => match &self.steep {
+                None => self.factor.get(point) * lesser(self.rate * distance, self.cap),
+                Some(steep) => lesser(self.factor.get(point) * steep.at(distance), steep.most),
+            },
             PairCost::Reward => -self.factor.get(point),
             PairCost::Gradual => {
                 -self.factor.get(point) * self.decay.map_or(1.0, |decay| decay.factor(distance))
@@ -96,6 +106,14 @@ impl<'a> ServiceCost<'a> {
     /// A distance beyond which serving `point` costs more than `cost`.
     pub fn reach(&self, point: usize, cost: f64) -> f64 {
         let factor = self.factor.get(point);
+        if let Some(steep) = self.steep {
+            let is_reached = factor > 0.0 && cost < steep.most;
+            return if is_reached {
+                steep.distance(cost / factor * (1.0 + DIVISION_MARGIN)) * (1.0 + TOLERANCE)
+            } else {
+                f64::INFINITY
+            };
+        }
         match (self.pair, self.decay) {
             (PairCost::Travel, _) if factor * self.rate > 0.0 && cost < factor * self.cap => {
                 cost / (factor * self.rate) * (1.0 + DIVISION_MARGIN)
@@ -109,6 +127,7 @@ impl<'a> ServiceCost<'a> {
 
     pub fn is_whole(&self, distances: &Distances) -> bool {
         let of_pairs = match self.pair {
+            PairCost::Travel if self.steep.is_some() => false,
             PairCost::Travel => distances.are_whole() && self.factor.is_whole() && is_whole(self.rate),
             PairCost::Reward => self.factor.is_whole(),
             PairCost::Gradual => false,
@@ -120,6 +139,7 @@ impl<'a> ServiceCost<'a> {
     /// A step of which every point's cost is a multiple; 0 if there is none, and infinite if all are 0.
     pub fn step(&self, distances: &Distances) -> f64 {
         let of_units = match (self.pair, self.decay) {
+            (PairCost::Travel, _) if self.steep.is_some() => 0.0,
             (PairCost::Travel, _) => {
                 // Infinity times 0 is no number, and then no step is promised.
                 let of_trips = (self.rate * distances.grain()).max(0.0);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Aggregate, Form, Goal, PairCost, Rules, Scratch, ServiceCost, Serving, Unserved, ZEROS};
+use super::{Aggregate, Form, Goal, Rules, Scratch, Serving, ZEROS};
 use crate::model::number::same;
 
 /// One scenario in one period. Given the sites, each case finds its best assignment by itself.
@@ -40,6 +40,15 @@ impl Case<'_> {
         })
     }
 
+    /// Those that have `site` serve in this case.
+    pub fn choices(&self, site: u32) -> impl Iterator<Item = u32> + use<> {
+        let (count, periods) = (
+            self.serving.service.site_count as u32,
+            if self.closed.binary_search(&site).is_ok() { 0 } else { self.period + 1 },
+        );
+        (0..periods as u32).map(move |period| period * count + site)
+    }
+
     /// Ascending.
     pub fn servers(&self, choices: &[u32]) -> Vec<u32> {
         let mut sites: Vec<u32> = choices.iter().filter_map(|&choice| self.server(choice)).collect();
@@ -61,6 +70,19 @@ impl Case<'_> {
 }
 
 impl<'a> Sums<'a> {
+    /// A problem without scenarios or periods, as its own case.
+    pub fn of_one(serving: &Serving<'a>) -> Self {
+        let only = Case {
+            serving: serving.clone(),
+            period: 0,
+            closed: &[],
+            sum: 0,
+            factor: 1.0,
+            points: 0..serving.service.point_count,
+        };
+        Self { stacked: serving.clone(), cases: vec![only], offsets: vec![0.0], is_regret: false }
+    }
+
     /// Each sum, less its offset, when the sites cost `of_sites` and the cases have these `costs`.
     pub fn each(&self, of_sites: f64, costs: &[f64]) -> Vec<f64> {
         let mut sums = vec![of_sites; self.offsets.len()];
@@ -111,8 +133,7 @@ impl<'a> Sums<'a> {
         }
         let cover = |serving: &Serving<'a>, limits: &[f64]| {
             debug_assert_eq!(serving.aggregate, Aggregate::Largest);
-            let service = serving.service.within(|point| serving.exact_radius(point, limits[point]));
-            Serving::sum(service, ServiceCost::new(PairCost::Free, &ZEROS, Unserved::Forbidden))
+            serving.cover_within(|point| serving.exact_radius(point, limits[point]))
         };
         let case = |case: &Case<'a>| Case {
             serving: cover(&case.serving, &by_point[case.points.clone()]),

@@ -10,7 +10,8 @@ use super::distances::{Layer, Stack};
 use super::futures::{Case, Sums};
 use super::{Distances, Form, Goal, Response, Rules, Serving, Standard, ZEROS};
 use crate::model::{
-    Across, Aim, Column, Demand, Futures, Graph, Instance, Objective, Placement, Problem, Rule, Sites, Space,
+    Across, Aim, Column, Demand, Futures, Graph, Instance, Objective, Placement, Prices, Problem, Rule,
+    Sites, Space,
 };
 
 /// The tables that a form borrows.
@@ -67,11 +68,18 @@ impl<'a> Lowering<'a> {
         let nowhere = Space::Graph(Graph { ids: Vec::new(), edges: Vec::new(), directed: false });
         let instance = Arc::new(Instance::new(nowhere, choices(&problem.instance.sites, futures), demand));
         let plain = Problem::plain(problem.objective(), instance, problem.place);
-        lowering.stacked = Some(Problem { aim: problem.aim.clone(), radius: problem.radius, ..plain });
+        // Where one serving cannot say it all, the stacked one is a relaxation, by distances alone.
+        let aim = match problem.aim {
+            Aim::Median(prices) => Aim::Median(Prices { handling: false, supply_rate: None, ..prices }),
+            Aim::Equity { .. } => Aim::plain(Objective::Median),
+            _ => problem.aim.clone(),
+        };
+        lowering.stacked = Some(Problem { aim, radius: problem.radius, ..plain });
         let is_one_sum = futures.across == Across::Mean || futures.scenarios.len() == 1;
         let is_one_serving = match problem.aim {
             _ if problem.assigns() || futures.across == Across::Regret => false,
             Aim::SetCover { share, .. } => share.is_none(),
+            Aim::Equity { .. } | Aim::Refuel { .. } | Aim::Spread { share: Some(_), .. } => false,
             Aim::Spread { .. } => futures.periods.is_empty() && (!is_one_sum || lowering.layers.len() == 1),
             _ => is_one_sum,
         };
@@ -109,7 +117,7 @@ impl<'a> Lowering<'a> {
         if let Response::Share(rivalry) = &mut serving.response {
             let rivals = |(case, distances)| match lower(case, distances).response {
                 Response::Share(own) => own.rivals,
-                Response::Cheapest | Response::Count(_) => Vec::new(),
+                Response::Cheapest | Response::Count(_) | Response::Route(_) => Vec::new(),
             };
             rivalry.rivals = self.places().zip(&by_layer).flat_map(rivals).collect();
         }
@@ -165,14 +173,12 @@ impl<'a> Lowering<'a> {
         let mut on_sites = problem.clone();
         on_sites.rules.retain(|rule| !matches!(rule, Rule::Cover { .. }));
         let mut rules = Rules::lower(&on_sites, || Arc::clone(all)).over_periods(problem, futures);
-        for rule in &problem.rules {
-            let &Rule::Cover { share, within } = rule else { continue };
-            for case in (0..futures.scenarios.len())
-                .filter(|_| share > 0.0)
-                .map(|scenario| problem.case(scenario, last))
-            {
-                let standard = Standard::of_rule(&case, distances(&case), share, within);
-                rules.standards.push(Arc::new(standard.over_choices(&case.closed, last, last + 1)));
+        for rule in problem.rules.iter().filter(|rule| matches!(rule, Rule::Cover { .. })) {
+            for case in (0..futures.scenarios.len()).map(|scenario| problem.case(scenario, last)) {
+                let standard = Standard::of_rule(&case, || distances(&case), rule);
+                rules
+                    .standards
+                    .extend(standard.map(|own| Arc::new(own.over_choices(&case.closed, last, last + 1))));
             }
         }
         rules

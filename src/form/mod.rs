@@ -5,6 +5,7 @@
 mod assumptions;
 mod cost;
 mod distances;
+mod equity;
 mod flood;
 mod futures;
 mod groups;
@@ -12,12 +13,14 @@ mod lists;
 mod lowering;
 mod quota;
 mod reach;
+mod refuel;
 mod rules;
 mod second;
 mod service;
 mod serving;
 mod standard;
 mod step;
+mod supply;
 pub mod vector;
 
 use std::sync::Arc;
@@ -26,6 +29,7 @@ use crate::model::{Aim, Column, Problem, Space};
 pub use assumptions::Assumptions;
 pub use cost::{PairCost, ServiceCost, Unserved};
 pub use distances::{Distances, KeptDistances, NONE, Near, Routing, Scratch, Table};
+pub use equity::kolm_pollak;
 pub use flood::Flood;
 pub use futures::{Case, Sums};
 pub use groups::Groups;
@@ -33,11 +37,13 @@ pub use lists::Lists;
 pub use lowering::{Lowering, as_choices, as_sites};
 pub use quota::{Quota, quota_slack};
 pub use reach::Reach;
+pub use refuel::{Journeys, Stop};
 pub use rules::{Row, Rules, Spacing};
 pub use service::Service;
-pub use serving::{Aggregate, Response, Rivalry, Serving};
+pub use serving::{Aggregate, Response, Rivalry, Serving, Yield};
 pub use standard::Standard;
 pub use step::common_step;
+pub use supply::{PLANT_SLACK, Supply};
 
 pub enum Goal<'a> {
     Serve(Serving<'a>),

@@ -136,6 +136,9 @@ impl Rules {
             kept if kept == existing.len() => rules.required.extend(existing),
             kept => rules.add_range(existing.iter().map(|&site| (site, 1.0)), Some(kept as f64), None),
         }
+        for unit in sites.later_units() {
+            rules.add_range([(unit, 1.0), (unit - 1, -1.0)].into_iter(), None, Some(0.0));
+        }
         let mut spacing = 0.0_f64;
         for rule in &problem.rules {
             match rule {
@@ -155,10 +158,10 @@ impl Rules {
                 Rule::Sum { terms, at_least, at_most, .. } => {
                     rules.add_range(terms.iter().copied(), *at_least, *at_most)
                 }
-                &Rule::Cover { share, within } if share > 0.0 => {
-                    rules.standards.push(Arc::new(Standard::of_rule(problem, distances(), share, within)));
+                Rule::Cover { .. } => {
+                    rules.standards.extend(Standard::of_rule(problem, &distances, rule).map(Arc::new))
                 }
-                Rule::IfThen { .. } | Rule::Cover { .. } | Rule::Capacity(_) | Rule::MinLoad(_) => {}
+                Rule::IfThen { .. } | Rule::Capacity(_) | Rule::MinLoad(_) => {}
             }
         }
         for listed in [&mut rules.required, &mut rules.forbidden] {
@@ -212,6 +215,12 @@ impl Rules {
             let spent = (0..count * (at as u32 + 1))
                 .map(|choice| (choice, problem.instance.sites.cost.get((choice % count) as usize)));
             rules.add_range(spent, None, Some(futures.budget_until(at)).filter(|budget| budget.is_finite()));
+            // The last period has these rows already.
+            for unit in problem.instance.sites.later_units().filter(|_| at + 1 < futures.periods.len()) {
+                let so_far =
+                    choices(unit).take(at + 1).flat_map(|choice| [(choice, 1.0), (choice - 1, -1.0)]);
+                rules.add_range(so_far, None, Some(0.0));
+            }
         }
         for site in new() {
             let least = self.required.binary_search(&site).is_ok().then_some(1.0);

@@ -33,9 +33,10 @@ impl<'a> Form<'a> {
     fn ties(&self, weight: &'a Column, optimum: f64) -> Option<(Serving<'a>, Rules)> {
         let (first, mut rules) = (self.serving()?, self.rules.clone());
         let (service, unserved) = match (first.aggregate, first.point_cost.pair) {
-            _ if matches!(first.response, Response::Share(_)) => return None,
+            _ if matches!(first.response, Response::Share(_) | Response::Route(_)) => return None,
+            (Aggregate::Exponential(_), _) => return None,
             (Aggregate::Largest, _) => {
-                (first.service.within(|point| first.radius_at(point, optimum)), Unserved::Forbidden)
+                (first.service.within(|point| first.radius_at(point, optimum)), first.unserved())
             }
             (Aggregate::Sum, PairCost::Free) => {
                 rules = rules.with_budget(first.site_cost, optimum);
@@ -66,7 +67,7 @@ impl Serving<'_> {
     }
 
     /// The same with nothing forgiven but the rounding of this division.
-    pub(super) fn exact_radius(&self, point: usize, cost: f64) -> f64 {
+    pub fn exact_radius(&self, point: usize, cost: f64) -> f64 {
         match cost / self.point_cost.at(point, 1.0) * (1.0 + 4.0 * f64::EPSILON) {
             radius if !radius.is_finite() => f64::INFINITY,
             radius if self.service.distances.are_whole() => radius.floor(),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::rules::forgiven;
-use super::{Distances, NONE, Near, Quota, Scratch, Table, Unserved, common_step};
+use super::{Distances, NONE, Near, Quota, Scratch, Supply, Table, Unserved, common_step};
 use crate::model::number::{TOLERANCE, at_most, is_whole, rank};
 use crate::model::{Column, Decay, Problem, Rule};
 
@@ -31,6 +31,10 @@ pub struct Service<'a> {
     pub min_load: Option<Vec<f64>>,
     /// Whether points are assigned, and may be divided among sites.
     pub split: bool,
+    /// Whether points are assigned, and only to a nearest of the chosen sites in their reach.
+    pub goes_to_nearest: bool,
+    /// Under `handling` and `supply`, where points are assigned.
+    pub supply: Option<Arc<Supply>>,
     /// The `cover` rules, where points are assigned: the quota goes to sites within the distance. Nearest first.
     pub levels: Vec<(f64, Quota)>,
     /// Under `split`, a share of the smallest amount by which loads can differ, and whether that is known for sure.
@@ -55,9 +59,10 @@ impl<'a> Service<'a> {
         let capacities = || all().map(|site| forgiving(problem.capacity(site), 1.0)).collect();
         let min_loads = || all().map(|site| forgiving(problem.min_load(site), -1.0)).collect();
         let quota = if split { Quota::of_parts } else { Quota::new };
-        let level = |rule: &Rule| match *rule {
-            Rule::Cover { share, within } if share > 0.0 && problem.assigns() => {
-                Some((within, quota(&demand.weight, demand.len(), share * demand.total_weight())))
+        let level = |rule: &Rule| match rule {
+            Rule::Cover { share, within, of } if *share > 0.0 && problem.assigns() => {
+                let (weight, total) = demand.weight_of(of.as_ref());
+                Some((*within, quota(&weight, demand.len(), share * total)))
             }
             _ => None,
         };
@@ -76,6 +81,8 @@ impl<'a> Service<'a> {
             capacity: problem.assigns().then(capacities),
             min_load: problem.has_min_loads().then(min_loads),
             split,
+            goes_to_nearest: problem.goes_to_nearest && problem.assigns(),
+            supply: Supply::of(problem).map(Arc::new),
             levels,
             fineness: if split { fineness(problem) } else { (0.0, true) },
             radius: problem.radius.unwrap_or(f64::INFINITY).min(useful),
@@ -93,7 +100,15 @@ impl<'a> Service<'a> {
 
     /// The same service with no limit on what a site serves.
     pub fn uncapacitated(&self) -> Self {
-        Self { capacity: None, min_load: None, split: false, levels: Vec::new(), ..self.clone() }
+        Self {
+            capacity: None,
+            min_load: None,
+            split: false,
+            goes_to_nearest: false,
+            supply: None,
+            levels: Vec::new(),
+            ..self.clone()
+        }
     }
 
     /// The same service, of which this much weight must be served, and what that leaves for the rest.
@@ -136,6 +151,28 @@ impl<'a> Service<'a> {
     pub fn bears(&self, site: u32, load: f64) -> bool {
         self.capacity.as_ref().is_none_or(|capacity| load <= capacity[site as usize])
             && self.min_load.as_ref().is_none_or(|least| load >= least[site as usize])
+    }
+
+    /// What `site`, or [`NONE`], pays for the weight of `point` at the least.
+    #[inline]
+    pub fn handling(&self, point: usize, site: u32) -> f64 {
+        let unit = self.supply.as_ref().and_then(|supply| supply.least.get(site as usize));
+        unit.filter(|_| self.weight.get(point) > 0.0).map_or(0.0, |unit| unit * self.weight.get(point))
+    }
+
+    /// By point, the farthest that it may go when `sites` are chosen, but for rounding; empty if they set no limit.
+    pub fn farthest(&self, sites: &[u32]) -> Vec<f64> {
+        let mut nearest = Vec::new();
+        if self.goes_to_nearest {
+            self.nearest(sites, &mut Scratch::default(), &mut nearest);
+        }
+        nearest.iter().map(|near| near.distance).collect()
+    }
+
+    /// Whether a trip of this length, if it is made, takes `point` beyond the `farthest`.
+    #[inline]
+    pub fn passes_by(farthest: &[f64], point: u32, distance: f64) -> bool {
+        farthest.get(point as usize).is_some_and(|&limit| distance.is_finite() && !at_most(distance, limit))
     }
 
     pub fn total_weight(&self) -> f64 {

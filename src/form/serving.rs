@@ -4,7 +4,11 @@
 use std::sync::Arc;
 
 use super::step::{common_step, step_of_sum};
-use super::{Distances, NONE, Near, ONES, PairCost, Reach, Scratch, Service, ServiceCost, Unserved, ZEROS};
+use super::{
+    Distances, Journeys, NONE, Near, ONES, PairCost, Reach, Scratch, Service, ServiceCost, Unserved, ZEROS,
+    kolm_pollak,
+};
+use crate::model::number::rank;
 use crate::model::{Aim, Column, Coverage, Decay, Problem};
 
 #[derive(Clone)]
@@ -26,23 +30,61 @@ pub enum Response<'a> {
     Cheapest,
     /// It is served once this many are chosen, which is at least 2.
     Count(usize),
-    /// It divides its weight among them all and their rivals.
+    /// It yields a share of its weight that is concave in their pull.
     Share(Rivalry<'a>),
+    /// It is a trip, which counts if they let it be driven.
+    Route(Arc<Journeys>),
 }
 
 /// How what the clients pay becomes one cost.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Aggregate {
     Sum,
-    /// Here sites cost nothing, and every client must be served, even one that pays nothing.
+    /// Here sites cost nothing, and every client must be served, even one that pays nothing. Under a limit on the
+    /// weight that goes unserved, the dearest clients are the ones left out.
     Largest,
+    /// The Kolm-Pollak distance, at this aversion.
+    Exponential(f64),
 }
 
-/// The Huff model: a client with the pull A of the chosen sites and R of the rivals yields A / (A + R) of its weight.
+/// The share of its weight that a client yields to a pull.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Yield {
+    /// A / (A + R), with the pull A of the chosen sites and R of the rivals.
+    Huff,
+    /// Daskin's 1 − q^A, where each site has a pull of 1, and is out with this chance q.
+    Busy(f64),
+}
+
+impl Yield {
+    /// What a pull of `ours` wins against one of `theirs`.
+    #[inline]
+    pub fn share(self, ours: f64, theirs: f64) -> f64 {
+        match self {
+            _ if ours <= 0.0 => 0.0,
+            Self::Huff => ours / (ours + theirs),
+            // Here a power would lose the digits that tell it from 1.
+            Self::Busy(chance) if chance > 0.99 => -(ours * chance.ln()).exp_m1(),
+            Self::Busy(chance) => 1.0 - chance.powi(ours as i32),
+        }
+    }
+
+    /// What it leaves.
+    #[inline]
+    pub fn rest(self, ours: f64, theirs: f64) -> f64 {
+        match self {
+            _ if ours <= 0.0 => 1.0,
+            Self::Huff => theirs / (ours + theirs),
+            Self::Busy(chance) => chance.powi(ours as i32),
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Rivalry<'a> {
+    pub curve: Yield,
     attraction: &'a Column,
-    decay: &'a Decay,
+    decay: Option<&'a Decay>,
     /// By client, the pull of all rivals. It may be 0, and then any pull wins the whole client.
     pub rivals: Vec<f64>,
 }
@@ -61,18 +103,12 @@ impl<'a> Rivalry<'a> {
                 }
             }
         }
-        Self { attraction: &instance.sites.attraction, decay, rivals }
+        Self { curve: Yield::Huff, attraction: &instance.sites.attraction, decay: Some(decay), rivals }
     }
 
     #[inline]
     pub fn pull(&self, site: u32, distance: f64) -> f64 {
-        self.attraction.get(site as usize) * self.decay.factor(distance)
-    }
-
-    /// The share of a client that a pull of `ours` wins against one of `theirs`.
-    #[inline]
-    pub fn share(ours: f64, theirs: f64) -> f64 {
-        if ours > 0.0 { ours / (ours + theirs) } else { 0.0 }
+        self.attraction.get(site as usize) * self.decay.map_or(1.0, |decay| decay.factor(distance))
     }
 }
 
@@ -87,9 +123,31 @@ impl<'a> Serving<'a> {
     pub fn lower(problem: &'a Problem, distances: impl FnOnce() -> Arc<Distances>) -> Option<Self> {
         let (weight, cost) = (&problem.instance.demand.weight, &problem.instance.sites.cost);
         let service = || Service::new(problem, distances());
+        let needing = |service: Service<'a>| match problem.aim.share() {
+            Some(share) => service.needing(share * problem.instance.demand.total_weight()),
+            None => (service, Unserved::Forbidden),
+        };
         let reward = ServiceCost::new(PairCost::Reward, weight, Unserved::Free);
         let mut serving = match &problem.aim {
-            Aim::Spread { weighted } => Self::largest(service(), if *weighted { weight } else { &ONES }),
+            Aim::Spread { weighted, .. } => {
+                let (service, unserved) = needing(service());
+                let mut largest = Self::largest(service, if *weighted { weight } else { &ONES });
+                largest.point_cost.unserved = unserved;
+                largest
+            }
+            &Aim::Equity { aversion, .. } => {
+                Self { aggregate: Aggregate::Exponential(aversion), ..Self::largest(service(), weight) }
+            }
+            &Aim::Refuel { range, detour } => {
+                let service = service();
+                let journeys = service.distances.journeys(&problem.instance, range, detour);
+                Self { response: Response::Route(journeys), ..Self::sum(service, reward) }
+            }
+            &Aim::MaxCover(Coverage::Busy(chance)) => {
+                let rivals = vec![0.0; problem.instance.demand.len()];
+                let units = Rivalry { curve: Yield::Busy(chance), attraction: &ONES, decay: None, rivals };
+                Self { response: Response::Share(units), ..Self::sum(service(), reward) }
+            }
             Aim::Median(prices) => {
                 let unserved = prices.penalty.map_or(Unserved::Forbidden, Unserved::Penalty);
                 Self::sum(service(), ServiceCost::travel(weight, prices.rate, unserved, problem.assigns()))
@@ -100,11 +158,8 @@ impl<'a> Serving<'a> {
             &Aim::MaxCover(Coverage::Times(times)) => {
                 Self { response: Response::of_count(times), ..Self::sum(service(), reward) }
             }
-            &Aim::SetCover { times, share } => {
-                let (service, unserved) = match share {
-                    Some(share) => service().needing(share * problem.instance.demand.total_weight()),
-                    None => (service(), Unserved::Forbidden),
-                };
+            &Aim::SetCover { times, .. } => {
+                let (service, unserved) = needing(service());
                 let free = ServiceCost::new(PairCost::Free, weight, unserved);
                 Self { response: Response::of_count(times), ..Self::sum(service, free) }
             }
@@ -184,13 +239,16 @@ impl<'a> Serving<'a> {
     /// Whether the cost depends on shares of points, which come in no steps.
     fn is_continuous(&self) -> bool {
         let sums_parts = self.aggregate == Aggregate::Sum && self.point_cost.pair != PairCost::Free;
-        (self.service.split && sums_parts) || matches!(self.response, Response::Share(_))
+        (self.service.split && sums_parts)
+            || matches!(self.response, Response::Share(_))
+            || matches!(self.aggregate, Aggregate::Exponential(_))
     }
 
     pub fn is_whole(&self) -> bool {
         !self.is_continuous()
             && self.point_cost.is_whole(&self.service.distances)
             && self.site_cost.is_whole()
+            && self.service.supply.as_ref().is_none_or(|supply| supply.is_whole())
     }
 
     /// A step of which every sum is a multiple; 0 if there is none, and infinite if all are 0.
@@ -199,25 +257,70 @@ impl<'a> Serving<'a> {
             return 0.0;
         }
         let of_sites = common_step(self.site_cost.values().iter().copied());
-        step_of_sum(self.point_cost.step(&self.service.distances), of_sites)
+        let of_supply = self.service.supply.as_ref().map_or(f64::INFINITY, |supply| supply.step());
+        [of_sites, of_supply].into_iter().fold(self.point_cost.step(&self.service.distances), step_of_sum)
     }
 
-    /// The cost of `sites` when each point is served from the given distance, or not at all.
+    /// What `point` adds when it goes to the site `near`, whose cheapest plant supplies it.
+    #[inline]
+    pub fn pair_cost(&self, point: usize, near: Near) -> f64 {
+        self.point_cost.at(point, near.distance) + self.service.handling(point, near.row)
+    }
+
+    /// The cost of `sites` when each point goes to the given one, or to none. No plant's capacity counts.
     pub fn assigned_cost(&self, sites: &[u32], served: &[Near]) -> f64 {
+        let handling = served.iter().enumerate().map(|(point, near)| self.service.handling(point, near.row));
+        self.cost_at(sites, served) + handling.sum::<f64>()
+    }
+
+    /// The same by the distances alone.
+    fn cost_at(&self, sites: &[u32], served: &[Near]) -> f64 {
         let costs = served.iter().enumerate().map(|(point, near)| self.point_cost.at(point, near.distance));
-        if self.aggregate == Aggregate::Largest {
-            return costs.fold(0.0, f64::max);
-        }
         if let Unserved::UpTo(spare) = self.unserved() {
             let missed = (0..served.len()).filter(|&point| served[point].distance.is_infinite());
             if missed.map(|point| self.service.weight.get(point)).sum::<f64>() > spare {
                 return f64::INFINITY;
             }
         }
-        costs.sum::<f64>() + 0.0 + sites.iter().map(|&site| self.site_cost.get(site as usize)).sum::<f64>()
+        match self.aggregate {
+            Aggregate::Largest => costs.fold(0.0, f64::max),
+            Aggregate::Exponential(_) if served.iter().any(|near| near.distance.is_infinite()) => {
+                f64::INFINITY
+            }
+            Aggregate::Exponential(aversion) => kolm_pollak(
+                aversion,
+                served
+                    .iter()
+                    .enumerate()
+                    .map(|(point, near)| (self.service.weight.get(point), near.distance)),
+            ),
+            Aggregate::Sum => {
+                costs.sum::<f64>()
+                    + 0.0
+                    + sites.iter().map(|&site| self.site_cost.get(site as usize)).sum::<f64>()
+            }
+        }
     }
 
-    /// The cost of `sites` when no load is limited.
+    /// Leaves unserved the farthest points, for as long as they have no more than the `spare` weight.
+    fn leave_farthest(&self, served: &mut [Near], spare: f64) {
+        let (mut points, mut missed): (Vec<usize>, _) = ((0..served.len()).collect(), 0.0);
+        points.sort_by_cached_key(|&point| rank(-served[point].distance));
+        for point in points {
+            missed += self.service.weight.get(point);
+            if missed > spare {
+                break;
+            }
+            served[point].distance = f64::INFINITY;
+        }
+    }
+
+    /// The problem of serving each point within its radius, at no cost.
+    pub fn cover_within(&self, radius: impl Fn(usize) -> f64) -> Self {
+        Self::sum(self.service.within(radius), ServiceCost::new(PairCost::Free, &ZEROS, self.unserved()))
+    }
+
+    /// The cost of `sites` when no load is limited, and handling and supply are free.
     pub fn cost(&self, sites: &[u32], scratch: &mut Scratch) -> f64 {
         let mut served = Vec::new();
         let mut by_point = |of_pair: &dyn Fn(u32, f64) -> f64| {
@@ -231,8 +334,9 @@ impl<'a> Serving<'a> {
         match &self.response {
             Response::Share(rivalry) => {
                 let pulls = by_point(&|site, distance| rivalry.pull(site, distance)).zip(&rivalry.rivals);
-                let won =
-                    |(point, (ours, &theirs))| self.service.weight.get(point) * Rivalry::share(ours, theirs);
+                let won = |(point, (ours, &theirs))| {
+                    self.service.weight.get(point) * rivalry.curve.share(ours, theirs)
+                };
                 return 0.0 - pulls.enumerate().map(won).sum::<f64>();
             }
             &Response::Count(times) => {
@@ -240,7 +344,17 @@ impl<'a> Serving<'a> {
                 served
                     .extend(by_point(&|_, _| 1.0).map(|count| Near { row: NONE, distance: distance(count) }));
             }
+            Response::Route(journeys) => {
+                let driven = journeys.driven(sites);
+                let distance = |journey: &u32| if driven[*journey as usize] { 0.0 } else { f64::INFINITY };
+                served.extend(
+                    journeys.of_trip.iter().map(|journey| Near { row: NONE, distance: distance(journey) }),
+                );
+            }
             Response::Cheapest => self.service.nearest(sites, scratch, &mut served),
+        }
+        if let (Aggregate::Largest, Unserved::UpTo(spare)) = (self.aggregate, self.unserved()) {
+            self.leave_farthest(&mut served, spare);
         }
         if let Unserved::Penalty(_) = self.unserved() {
             for (point, near) in served.iter_mut().enumerate() {
@@ -249,6 +363,6 @@ impl<'a> Serving<'a> {
                 }
             }
         }
-        self.assigned_cost(sites, &served)
+        self.cost_at(sites, &served)
     }
 }

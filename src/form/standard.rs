@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Distances, Lists, Quota, Reach, Service};
-use crate::model::Problem;
+use crate::model::{Problem, Rule};
 
 /// The weights of the points that have none of their sites chosen sum to at most `spare`.
 pub struct Standard {
@@ -43,13 +43,22 @@ impl Standard {
         Self::of_lists((0..count * periods).map(points).collect(), self.weight, self.spare)
     }
 
-    /// Of the rule `{cover: share, within: distance}`.
-    pub fn of_rule(problem: &Problem, distances: Arc<Distances>, share: f64, within: f64) -> Self {
-        let demand = &problem.instance.demand;
+    /// Of a rule `cover`, unless it is another or asks nothing. It has only the points of some weight.
+    pub fn of_rule(
+        problem: &Problem,
+        distances: impl FnOnce() -> Arc<Distances>,
+        rule: &Rule,
+    ) -> Option<Self> {
+        let Rule::Cover { share, within, of } = rule else { return None };
+        let ((weight, total), count) =
+            (problem.instance.demand.weight_of(of.as_ref()), problem.instance.demand.len());
         let Quota { weight, spare, .. } =
-            Quota::new(&demand.weight, demand.len(), share * demand.total_weight());
-        let weight = (0..demand.len()).map(|point| weight.get(point)).collect();
-        Self::new(&Service::new(problem, distances).at_radius(within), weight, spare)
+            Quota::new(&weight, count, Some(share).filter(|&&share| share > 0.0)? * total);
+        let kept: Vec<u32> = (0..count as u32).filter(|&point| weight.get(point as usize) > 0.0).collect();
+        let all = Self::new(&Service::new(problem, distances()).at_radius(*within), vec![0.0; count], spare);
+        let sites: Lists<u32> = kept.iter().map(|&point| all.sites[point as usize].iter().copied()).collect();
+        let weight = kept.iter().map(|&point| weight.get(point as usize)).collect();
+        Some(Self { points: sites.transposed(all.points.len()), sites, weight, spare })
     }
 
     /// The weight of the points that none of `sites` is near.

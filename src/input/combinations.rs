@@ -57,18 +57,33 @@ pub fn check(context: &mut Context, description: &Description, problem: &Problem
             format!("`{objective}` needs `radius`, the distance within which a site covers demand"),
         );
     }
+    let has_radii = sites.radius.limits_any() || problem.instance.demand.radius.limits_any();
+    for (field, is_misplaced) in [
+        (
+            "handling",
+            objective != Objective::Median && sites.handling.values().iter().any(|&cost| cost > 0.0),
+        ),
+        ("units", objective.descriptor().sites_fill_their_place && sites.later_units().next().is_some()),
+        ("radius", objective == Objective::Refuel && has_radii),
+    ] {
+        if is_misplaced {
+            context.error(line, format!("the field `{field}` has no meaning for `{objective}`; remove it"));
+        }
+    }
     for (field, column, binds) in [
         ("capacity", &sites.capacity, problem.has_capacities()),
         ("min_load", &sites.min_load, problem.has_min_loads()),
     ] {
         let against = format!("does not go with a `{field}`, under which each point has one site");
-        if objective.competes() && column.limits_any() {
+        if objective.serves_demand() && !objective.takes_loads() && column.limits_any() {
             let cause = format!(
                 "a site's `{field}` has no meaning for `{objective}`, where each point chooses for itself"
             );
             context.error(line, format!("{cause}; remove or rename that field"));
         } else if binds && problem.aim.times() > 1 {
             context.error(description.times.line, format!("`times` above 1 {against}"));
+        } else if binds && problem.aim.busy().is_some() {
+            context.error(description.busy.line, format!("`busy` {against}"));
         } else if binds && problem.then == Some(Then::Backup) {
             context.error(description.then.line, format!("`then: backup` {against}"));
         }

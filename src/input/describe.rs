@@ -22,7 +22,7 @@ pub fn describe(loaded: &Loaded) -> String {
             "demand",
             format!(
                 "{}, of total weight {}",
-                counted(demand, "point"),
+                counted(demand, if instance.demand.are_trips() { "trip" } else { "point" }),
                 total(&instance.demand.weight, demand)
             ),
         ));
@@ -44,6 +44,13 @@ pub fn describe(loaded: &Loaded) -> String {
         facts.push((
             "rivals",
             format!("{}, of total attraction {}", rivals.len(), total(&rivals.attraction, rivals.len())),
+        ));
+    }
+    if instance.plants.len() > 0 {
+        let plants = &instance.plants;
+        facts.push((
+            "plants",
+            format!("{}, of total capacity {}", plants.len(), total(&plants.capacity, plants.len())),
         ));
     }
     if problem.setting.place.is_none() {
@@ -146,8 +153,14 @@ fn uses_demand(objective: Objective) -> bool {
 
 fn objective(problem: &Problem) -> String {
     let split = (problem.split && problem.assigns()).then(|| "splitting demand".to_owned());
-    let options =
-        problem.aim.options().chain(split).chain(problem.then.map(|then| format!("then {}", then.name())));
+    let nearest =
+        (problem.goes_to_nearest && problem.assigns()).then(|| "each point to its nearest site".to_owned());
+    let options = problem
+        .aim
+        .options()
+        .chain(split)
+        .chain(nearest)
+        .chain(problem.then.map(|then| format!("then {}", then.name())));
     options.fold(problem.objective().to_string(), |text, option| format!("{text}, {option}"))
 }
 
@@ -205,6 +218,9 @@ fn given_fields(loaded: &Loaded, problem: &Problem) -> impl Iterator<Item = (&'s
         ("the demand table", loaded.lists_demand && !uses_demand(objective) && !has_cover, false),
         ("the rivals table", problem.instance.rivals.len() > 0 && !objective.competes(), false),
         ("split", problem.split && !problem.assigns(), false),
+        ("assign", problem.goes_to_nearest && !problem.assigns(), false),
+        ("site handling", sites.handling.values().iter().any(|&cost| cost > 0.0), true),
+        ("site units", sites.later_units().next().is_some(), true),
         ("site cost", sites.cost != Column::Same(1.0), problem.uses_costs()),
         ("site capacity", sites.capacity.limits_any(), objective.serves_demand()),
         ("site min_load", sites.min_load.limits_any(), objective.takes_loads()),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::context::Context;
 use super::number::Range;
-use super::{InputError, Room, site_rows, unreachable};
+use super::{InputError, Room, aim, site_rows, unreachable};
 use crate::model::{Place, Problem, Rule};
 
 /// A change to a [`Study`](crate::Study).
@@ -48,6 +48,7 @@ pub fn edited(problem: &Problem, edit: Edit) -> Result<Problem, InputError> {
             if edited.skips {
                 unreachable::skip(&mut context, std::slice::from_mut(&mut edited));
             }
+            aim::settle_aversion(&mut context, 0, &mut edited);
         }
         Edit::Require(id) | Edit::Forbid(id) | Edit::Free(id) => {
             let named = site_rows(problem, &[id])?;

@@ -200,7 +200,14 @@ impl Reader<'_, '_> {
         (moved.sites, moved.demand) = (moved.sites.only(&sites?), moved.demand.only(&points?));
         validate::make_free(&mut moved.sites, &problem.existing);
         let [before, after] = [base, &moved].map(|Instance { sites, demand, .. }| {
-            let of_sites = [&sites.cost, &sites.capacity, &sites.min_load, &sites.radius, &sites.attraction];
+            let of_sites = [
+                &sites.cost,
+                &sites.capacity,
+                &sites.min_load,
+                &sites.radius,
+                &sites.attraction,
+                &sites.handling,
+            ];
             let of_sites =
                 of_sites.into_iter().flat_map(|column| (0..sites.len()).map(|row| column.get(row)));
             let of_demand = [&demand.weight, &demand.load, &demand.radius];

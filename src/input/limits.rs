@@ -31,6 +31,8 @@ pub const TAG_CELLS: usize = 200_000_000;
 #[cfg(feature = "gis")]
 pub const GEOMETRY_DEPTH: usize = 32;
 pub const SWEEP_PROBLEMS: usize = 10_000;
+/// Of one site.
+pub const UNITS: usize = 10_000;
 /// The scenarios times the periods.
 pub const CASES: usize = 10_000;
 /// The table of pairs grows with the square of their number.

@@ -35,6 +35,7 @@ mod sweep;
 mod table;
 #[cfg(test)]
 mod tests;
+mod trips;
 mod unit;
 mod unreachable;
 mod validate;

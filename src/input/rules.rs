@@ -1,7 +1,7 @@
 //! The one place where `existing` and the entries of `constraints` are lowered to the model's rows of sites.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::context::Context;
 use super::description::{Description, ExistingValue, Factors, Id, Key, Keys, RuleKeys, SiteSet, WhereKeys};
@@ -11,27 +11,35 @@ use super::inside::Rows;
 use super::number::Range;
 use super::space::Listed;
 use super::table::OtherColumns;
-use crate::model::{DemandUse, Grouping, Instance, Objective, Problem, Rule};
+use crate::model::{DemandUse, Grouping, Instance, Objective, Picked, Problem, Rule};
 
 /// The kinds of rule that take `at_least` and `at_most`.
 const LIMITED: &[&str] = &["among", "per", "sum"];
 /// The keys that start no rule, and the kinds that take them.
-const COMPANIONS: [(&str, &[&str]); 4] =
-    [("then", &["if"]), ("within", &["cover"]), ("at_least", LIMITED), ("at_most", LIMITED)];
+const COMPANIONS: [(&str, &[&str]); 6] = [
+    ("then", &["if"]),
+    ("within", &["cover"]),
+    ("where", &["cover"]),
+    ("inside", &["cover"]),
+    ("at_least", LIMITED),
+    ("at_most", LIMITED),
+];
 
-/// The existing sites, ascending, and the rules.
+/// The existing sites, ascending, the rules, and the classes of the demand that they pick from.
 /// Without an instance the ids cannot be looked up, but the form of each rule is still checked.
 pub fn lower(
     context: &mut Context,
     description: &Description,
     objective: Option<Objective>,
     read: Option<&(Instance, Listed)>,
-) -> (Vec<u32>, Vec<Rule>) {
+) -> (Vec<u32>, Vec<Rule>, Vec<Grouping>) {
     let mut lowering = Lowering {
         context,
         objective,
         instance: read.map(|read| &read.0),
         columns: read.map(|(instance, listed)| listed.site_columns(instance)),
+        of_demand: read.map(|(instance, listed)| listed.demand_columns(instance)),
+        classes: Vec::new(),
         finder: OnceCell::new(),
         existing: Vec::new(),
     };
@@ -42,10 +50,10 @@ pub fn lower(
     lowering.existing.sort_unstable();
     let entries = description.constraints.get().into_iter().flat_map(|constraints| &constraints.0);
     let rules = entries.filter_map(|entry| lowering.rules(entry.get()?, entry.line)).flatten().collect();
-    (lowering.existing, rules)
+    (lowering.existing, rules, lowering.classes)
 }
 
-/// The sites of each of `sets`, ascending.
+/// The sites of each of `sets`, ascending, with all the units of each.
 pub fn site_sets<'a>(
     context: &mut Context,
     problem: &Problem,
@@ -58,12 +66,22 @@ pub fn site_sets<'a>(
         objective: None,
         instance,
         columns,
+        of_demand: None,
+        classes: Vec::new(),
         finder: OnceCell::new(),
         existing: Vec::new(),
     };
-    let mut all: Vec<Vec<u32>> = sets.map(|set| lowering.sites(set)).collect();
-    all.iter_mut().for_each(|sites| sites.sort_unstable());
-    all
+    let table = &problem.instance.sites;
+    let with_units = |named: Vec<u32>| {
+        let firsts: BTreeSet<u32> = named.into_iter().map(|site| table.first_unit(site)).collect();
+        firsts
+            .into_iter()
+            .flat_map(|first| {
+                (first..table.len() as u32).take_while(move |&unit| table.first_unit(unit) == first)
+            })
+            .collect()
+    };
+    sets.map(|set| with_units(lowering.sites(set))).collect()
 }
 
 struct Lowering<'a, 'c> {
@@ -71,13 +89,17 @@ struct Lowering<'a, 'c> {
     objective: Option<Objective>,
     instance: Option<&'a Instance>,
     columns: Option<OtherColumns<'a>>,
+    of_demand: Option<OtherColumns<'a>>,
+    classes: Vec<Grouping>,
     finder: OnceCell<SiteFinder<'a>>,
     existing: Vec<u32>,
 }
 
 impl Lowering<'_, '_> {
     fn rules(&mut self, keys: &RuleKeys, line: usize) -> Option<Vec<Rule>> {
-        let kind = keys.one_of(self.context, line, &RuleKeys::KINDS, "each entry of `constraints`")?;
+        let kinds: Vec<&str> =
+            RuleKeys::KINDS.into_iter().filter(|&kind| kind != "per" || !keys.cover.has()).collect();
+        let kind = keys.one_of(self.context, line, &kinds, "each entry of `constraints`")?;
         self.check_companions(keys, kind, line);
         self.check_meaning(kind, line)?;
         let rule = match kind {
@@ -96,10 +118,7 @@ impl Lowering<'_, '_> {
                 Rule::IfThen { condition: condition?, consequence: consequence? }
             }
             "sum" => self.sum(keys)?,
-            "cover" => {
-                let (share, within) = (keys.cover.number(self.context), keys.within.number(self.context));
-                Rule::Cover { share: share?, within: within? }
-            }
+            "cover" => return self.covers(keys),
             "capacity" => Rule::Capacity(keys.capacity.number(self.context)?),
             "min_load" => Rule::MinLoad(keys.min_load.number(self.context)?),
             _ => unreachable!("`{kind}` is among the kinds of rule, but is not lowered"),
@@ -130,6 +149,7 @@ impl Lowering<'_, '_> {
         let Some(objective) = self.objective else { return Some(()) };
         let why = match kind {
             "capacity" | "min_load" if !objective.serves_demand() => "sites serve no demand",
+            "capacity" | "min_load" if objective == Objective::Refuel => "each trip chooses its own stops",
             "capacity" | "min_load" if !objective.takes_loads() => "each point chooses for itself",
             "cover" if objective.descriptor().sites_fill_their_place => "sites serve no demand",
             "cover"
@@ -141,6 +161,55 @@ impl Lowering<'_, '_> {
             _ => return Some(()),
         };
         self.context.refuse(line, format!("`{kind}` has no meaning for `{objective}`, where {why}"))
+    }
+
+    /// One rule for the demand that is picked, or under `per` one for each value of the column among that.
+    fn covers(&mut self, keys: &RuleKeys) -> Option<Vec<Rule>> {
+        let (share, within) = (keys.cover.number(self.context), keys.within.number(self.context));
+        let (share, within) = (share?, within?);
+        if !(keys.per.has() || keys.r#where.has() || keys.inside.has()) {
+            return Some(vec![Rule::Cover { share, within, of: None }]);
+        }
+        let (columns, instance, mut words) = (self.of_demand.as_ref()?, self.instance?, String::new());
+        let mut class = match keys.per.has() {
+            true => columns.grouping(self.context, &keys.per)?,
+            false => Grouping { names: vec![String::new()], of_row: vec![0; instance.demand.len()] },
+        };
+        let passes = keys.r#where.get().map(|condition| {
+            let names: Vec<String> =
+                condition.clauses.iter().map(|clause| format!("{}: …", clause.column)).collect();
+            words += &format!(", where: {{{}}}", names.join(", "));
+            columns.matching(self.context, condition)
+        });
+        let inside = keys.inside.get().map(|_| {
+            words += ", inside: …";
+            Rows::Demand(instance).inside(self.context, &keys.inside)
+        });
+        for marks in passes.into_iter().chain(inside) {
+            class
+                .of_row
+                .iter_mut()
+                .zip(marks?)
+                .filter(|point| !point.1)
+                .for_each(|point| *point.0 = Grouping::NONE);
+        }
+        if class.names.is_empty() {
+            let cause = format!(
+                "`per` asks nothing, since {} is empty for every demand point",
+                quote(&keys.per.get()?.0)
+            );
+            return self.context.refuse(keys.per.line, format!("{cause}; fill that column, or delete `per`"));
+        }
+        let rule = |(group, name): (u32, &String)| {
+            let words = keys
+                .per
+                .get()
+                .map_or(format!("{words}}}"), |column| format!("{words}, per: {}}} for {name}", column.0));
+            Rule::Cover { share, within, of: Some(Picked { class: self.classes.len(), group, words }) }
+        };
+        let rules = (0..).zip(&class.names).map(rule).collect();
+        self.classes.push(class);
+        Some(rules)
     }
 
     /// A rule for each value of the column, in the order that they first occur.

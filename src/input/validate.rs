@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::context::Context;
-use super::description::{Description, GroupsValue, Key, Keys, PlaceValue, Unreachable};
+use super::description::{Assign, Description, GroupsValue, Key, Keys, PlaceValue, Unreachable};
 use super::error::remedy;
 use super::inside::Rows;
 use super::stated::Stated;
-use super::{aim, combinations, doubts, futures, rules, space, sweep, unreachable};
-use crate::model::{Column, Expect, Objective, Place, Problem, Sites};
+use super::{aim, combinations, doubts, futures, rules, space, sweep, trips, unreachable};
+use crate::model::{Aim, Column, Expect, Objective, Place, Problem, Sites};
 
 /// The description's problem, or one for each setting of its sweep. It goes on after a fault, to report them all.
 pub fn problems(context: &mut Context, description: &Description) -> Option<Vec<Problem>> {
@@ -27,10 +27,14 @@ pub fn problems(context: &mut Context, description: &Description) -> Option<Vec<
     let relocate = description.relocate.count(context, 0);
     context.stated = Stated::read(context, description);
     let read = space::instance(context, description, objective);
-    let (existing, rules) = rules::lower(context, description, objective, read.as_ref());
+    let (existing, rules, classes) = rules::lower(context, description, objective, read.as_ref());
     let objective = objective?;
     combinations::refuse_unusable_keys(context, description, objective);
-    let (aim, (mut instance, listed)) = (aim?, read?);
+    let (mut aim, (mut instance, listed)) = (aim?, read?);
+    if let Aim::Median(prices) = &mut aim {
+        prices.handling = instance.sites.handling.values().iter().any(|&cost| cost > 0.0);
+    }
+    instance.demand.classes = classes;
     let groups = match description.groups.get() {
         Some(GroupsValue::Column(key)) => listed.demand_columns(&instance).grouping(context, key),
         Some(GroupsValue::Polygons(layer, by)) => Rows::Demand(&instance).groups(context, layer, by),
@@ -52,6 +56,7 @@ pub fn problems(context: &mut Context, description: &Description) -> Option<Vec<
         existing,
         relocate: relocate.unwrap_or(0),
         split: description.split.or(false),
+        goes_to_nearest: description.assign.choice() == Some(Assign::Nearest),
         then,
         rules,
         expect,
@@ -69,7 +74,17 @@ pub fn problems(context: &mut Context, description: &Description) -> Option<Vec<
         doubts::of_radius(context, description, &problems);
         if description.unreachable.choice() == Some(Unreachable::Skip) {
             unreachable::skip(context, &mut problems)?;
+        } else if problem.instance.demand.are_trips() {
+            trips::refuse_routeless(context, description.trips.line, &problem.instance, "")?;
+            for scenario in problem.futures.iter().flat_map(|futures| &futures.scenarios) {
+                scenario.space.iter().try_for_each(|own| {
+                    trips::refuse_routeless(context, description.trips.line, own, &scenario.name)
+                })?;
+            }
         }
+        problems
+            .iter_mut()
+            .try_for_each(|problem| aim::settle_aversion(context, description.objective.line, problem))?;
     }
     let readings: Arc<[String]> = context.readings.as_slice().into();
     problems.iter_mut().for_each(|problem| problem.readings = Arc::clone(&readings));

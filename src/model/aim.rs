@@ -10,6 +10,8 @@ pub enum Aim {
     Spread {
         /// Whether each distance is multiplied by its point's weight.
         weighted: bool,
+        /// The fraction of the weight that the distance is for, if not every point.
+        share: Option<f64>,
     },
     Median(Prices),
     MaxCover(Coverage),
@@ -23,6 +25,17 @@ pub enum Aim {
     Disperse,
     /// How the pull of a site falls with distance.
     MarketShare(Decay),
+    Equity {
+        /// Above 0, for each unit of distance.
+        aversion: f64,
+        /// If not, it follows from the trips to the existing sites.
+        is_stated: bool,
+    },
+    Refuel {
+        range: f64,
+        /// By what share a route may be longer than the shortest.
+        detour: f64,
+    },
 }
 
 /// What a `median` pays for.
@@ -34,10 +47,20 @@ pub struct Prices {
     pub penalty: Option<f64>,
     /// Whether the chosen sites' costs count.
     pub opening_costs: bool,
+    /// Whether any site has a cost of `handling`.
+    pub handling: bool,
+    /// Under `supply`, the cost of a unit of weight over a unit of distance from a plant.
+    pub supply_rate: Option<f64>,
 }
 
 impl Prices {
-    pub const TRAVEL_ALONE: Self = Self { rate: 1.0, penalty: None, opening_costs: false };
+    pub const TRAVEL_ALONE: Self =
+        Self { rate: 1.0, penalty: None, opening_costs: false, handling: false, supply_rate: None };
+
+    /// Whether the site that serves a point matters beyond its distance.
+    pub fn handles(self) -> bool {
+        self.handling || self.supply_rate.is_some()
+    }
 }
 
 /// What a point counts for under `max-cover`.
@@ -47,6 +70,8 @@ pub enum Coverage {
     Times(usize),
     /// Its weight, times the factor at the distance of its site.
     Gradual(Decay),
+    /// Its weight, times the chance that a chosen site in reach is free, when each is out with this chance.
+    Busy(f64),
 }
 
 impl Aim {
@@ -54,13 +79,15 @@ impl Aim {
     pub fn plain(objective: Objective) -> Self {
         match objective {
             Objective::Capture => Self::Capture,
-            Objective::Spread => Self::Spread { weighted: false },
+            Objective::Spread => Self::Spread { weighted: false, share: None },
             Objective::Median => Self::Median(Prices::TRAVEL_ALONE),
             Objective::MaxCover => Self::MaxCover(Coverage::Times(1)),
             Objective::SetCover => Self::SetCover { times: 1, share: None },
             Objective::Contain => Self::Contain,
             Objective::Disperse => Self::Disperse,
             Objective::MarketShare => Self::MarketShare(Decay::Power(0.0)),
+            Objective::Equity => Self::Equity { aversion: 1.0, is_stated: true },
+            Objective::Refuel => Self::Refuel { range: 0.0, detour: 0.0 },
         }
     }
 
@@ -74,6 +101,8 @@ impl Aim {
             Self::Contain => Objective::Contain,
             Self::Disperse => Objective::Disperse,
             Self::MarketShare(_) => Objective::MarketShare,
+            Self::Equity { .. } => Objective::Equity,
+            Self::Refuel { .. } => Objective::Refuel,
         }
     }
 
@@ -87,7 +116,12 @@ impl Aim {
 
     /// The fraction of the weight that must be served, where that takes the place of serving all.
     pub fn share(&self) -> Option<f64> {
-        if let Self::SetCover { share, .. } = *self { share } else { None }
+        if let Self::SetCover { share, .. } | Self::Spread { share, .. } = *self { share } else { None }
+    }
+
+    /// The chance that a site is out.
+    pub fn busy(&self) -> Option<f64> {
+        if let Self::MaxCover(Coverage::Busy(chance)) = *self { Some(chance) } else { None }
     }
 
     pub fn prices(&self) -> Option<Prices> {
@@ -118,7 +152,8 @@ impl Aim {
     pub fn must_serve_all(&self) -> bool {
         matches!(
             self,
-            Self::Spread { .. }
+            Self::Spread { share: None, .. }
+                | Self::Equity { .. }
                 | Self::Median(Prices { penalty: None, .. })
                 | Self::SetCover { share: None, .. }
         )
@@ -128,7 +163,7 @@ impl Aim {
     pub fn counts_weights(&self) -> bool {
         !matches!(
             self,
-            Self::Spread { weighted: false }
+            Self::Spread { weighted: false, share: None }
                 | Self::SetCover { share: None, .. }
                 | Self::Capture
                 | Self::Disperse
@@ -143,7 +178,9 @@ impl Aim {
     /// What the value measures, where the parameters make that other than the objective's own caption.
     pub fn caption(&self) -> Option<&'static str> {
         match self {
-            Self::Spread { weighted: true } => Some("largest weight × distance"),
+            Self::Spread { weighted: true, .. } => Some("largest weight × distance"),
+            Self::Spread { share: Some(_), .. } => Some("distance that holds the share"),
+            Self::MaxCover(Coverage::Busy(_)) => Some("expected weight covered"),
             Self::Median(prices) if *prices != Prices::TRAVEL_ALONE => Some("total cost"),
             Self::MaxCover(Coverage::Gradual(_)) => Some("weight covered, after decay"),
             _ => None,
@@ -152,14 +189,28 @@ impl Aim {
 
     /// The parameters that are not at their defaults, in words. A decay is left to its own line.
     pub fn options(&self) -> impl Iterator<Item = String> {
-        let Prices { rate, penalty, opening_costs } = self.prices().unwrap_or(Prices::TRAVEL_ALONE);
+        let Prices { rate, penalty, opening_costs, handling, supply_rate } =
+            self.prices().unwrap_or(Prices::TRAVEL_ALONE);
         let options = [
-            (*self == Self::Spread { weighted: true }).then(|| "weighted".to_owned()),
+            matches!(self, Self::Spread { weighted: true, .. }).then(|| "weighted".to_owned()),
             opening_costs.then(|| "with opening costs".to_owned()),
             (self.times() > 1).then(|| format!("covering {} times", self.times())),
             self.share().map(|share| format!("for a share of {}", show(share))),
             (rate != 1.0).then(|| format!("at a rate of {}", show(rate))),
             penalty.map(|penalty| format!("with a penalty of {}", show(penalty))),
+            handling.then(|| "with handling costs".to_owned()),
+            supply_rate.map(|rate| format!("supplied at a rate of {}", show(rate))),
+            self.busy().map(|chance| format!("with sites busy by a chance of {}", show(chance))),
+            match *self {
+                Self::Equity { aversion, is_stated } => {
+                    let source = if is_stated { "" } else { " from today's trips" };
+                    Some(format!("with an aversion of {}{source}", show(aversion)))
+                }
+                Self::Refuel { range, detour } => {
+                    Some(format!("on a range of {} and a detour of {}", show(range), show(detour)))
+                }
+                _ => None,
+            },
         ];
         options.into_iter().flatten()
     }

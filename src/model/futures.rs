@@ -137,7 +137,11 @@ impl Instance {
     pub fn moved_to(&self, other: &Self) -> Self {
         Self {
             sites: Sites { locations: other.sites.locations.clone(), ..self.sites.clone() },
-            demand: Demand { locations: other.demand.locations.clone(), ..self.demand.clone() },
+            demand: Demand {
+                locations: other.demand.locations.clone(),
+                ends: other.demand.ends.clone(),
+                ..self.demand.clone()
+            },
             ..other.clone()
         }
     }

@@ -27,6 +27,10 @@ pub enum Objective {
     Disperse,
     /// Most weight won from rivals, when each point divides its custom by the pull of the sites: the Huff model.
     MarketShare,
+    /// Least Kolm-Pollak distance: a mean of the trips in which long ones count for more.
+    Equity,
+    /// Most weight of trips that can be driven there and back, refuelling at chosen sites.
+    Refuel,
 }
 
 /// A second measure, which breaks ties among the placements of the best value.
@@ -94,6 +98,8 @@ pub(crate) enum DemandUse {
     Served,
     /// Each point divides its custom among the sites by itself.
     Attracted,
+    /// Each trip stops at as many sites as it needs.
+    Driven,
     /// It is weighed, but no site serves it.
     Protected,
     Ignored,
@@ -118,7 +124,7 @@ const SERVING: Descriptor = Descriptor {
 };
 
 impl Objective {
-    pub(crate) const ALL: [Self; 8] = [
+    pub(crate) const ALL: [Self; 10] = [
         Self::Capture,
         Self::Spread,
         Self::Median,
@@ -127,6 +133,8 @@ impl Objective {
         Self::Contain,
         Self::Disperse,
         Self::MarketShare,
+        Self::Equity,
+        Self::Refuel,
     ];
 
     /// The name used in problem files and reports.
@@ -141,7 +149,7 @@ impl Objective {
 
     /// Whether sites serve demand, so that radii and existing sites have a meaning.
     pub(crate) fn serves_demand(self) -> bool {
-        matches!(self.descriptor().demand, DemandUse::Served | DemandUse::Attracted)
+        matches!(self.descriptor().demand, DemandUse::Served | DemandUse::Attracted | DemandUse::Driven)
     }
 
     /// Whether a point can be assigned to one site, so that capacities and least loads have a meaning.
@@ -157,10 +165,11 @@ impl Objective {
     /// Whether it takes a top-level key that some objective does not.
     pub(crate) fn takes(self, key: &str) -> bool {
         match key {
-            "radius" | "unreachable" | "existing" | "relocate" | "groups" => self.serves_demand(),
+            "radius" => self.serves_demand() && self != Self::Refuel,
+            "unreachable" | "existing" | "relocate" | "groups" | "trips" => self.serves_demand(),
             "scenarios" | "across" => self.serves_demand(),
             "periods" => self.serves_demand() && self != Self::SetCover,
-            "split" => self.takes_loads(),
+            "split" | "assign" => self.takes_loads(),
             _ => self.descriptor().keys.contains(&key),
         }
     }
@@ -180,7 +189,7 @@ impl Objective {
             Self::Spread => &Descriptor {
                 name: "spread",
                 alias: Some("p-center"),
-                keys: &["weighted"],
+                keys: &["weighted", "share"],
                 ties: &[Then::Median, Then::Cost],
                 value_caption: "largest distance",
                 starter: include_str!("starters/spread.yaml"),
@@ -189,7 +198,7 @@ impl Objective {
             Self::Median => &Descriptor {
                 name: "median",
                 alias: Some("p-median"),
-                keys: &["opening_costs", "rate", "penalty"],
+                keys: &["opening_costs", "rate", "penalty", "supply"],
                 value_caption: "total of weight × distance",
                 starter: include_str!("starters/median.yaml"),
                 ..SERVING
@@ -198,7 +207,7 @@ impl Objective {
                 name: "max-cover",
                 alias: Some("mclp"),
                 sense: Sense::Maximise,
-                keys: &["times", "decay"],
+                keys: &["times", "decay", "busy"],
                 ties: &[Then::Median, Then::Cost, Then::Backup],
                 needs_radius: true,
                 value_caption: "weight covered",
@@ -246,6 +255,24 @@ impl Objective {
                 demand: DemandUse::Attracted,
                 value_caption: "weight won",
                 starter: include_str!("starters/market-share.yaml"),
+                ..SERVING
+            },
+            Self::Equity => &Descriptor {
+                name: "equity",
+                alias: Some("kolm-pollak"),
+                keys: &["aversion"],
+                value_caption: "Kolm-Pollak distance",
+                starter: include_str!("starters/equity.yaml"),
+                ..SERVING
+            },
+            Self::Refuel => &Descriptor {
+                name: "refuel",
+                alias: Some("frlm"),
+                sense: Sense::Maximise,
+                keys: &["range", "detour"],
+                demand: DemandUse::Driven,
+                value_caption: "weight driven",
+                starter: include_str!("starters/refuel.yaml"),
                 ..SERVING
             },
         }

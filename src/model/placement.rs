@@ -10,6 +10,8 @@ pub struct Placement {
     pub allocations: Allocations,
     /// Under `split`, points with the share of each that goes unserved. If that is tiny, the others do not show it.
     pub unserved: Vec<(u32, f64)>,
+    /// Under `supply`, what each plant sends to each site. Ascending by plant.
+    pub flows: Vec<Flow>,
     /// Under `periods`, the one in which each of the sites opens.
     pub periods: Vec<u32>,
     /// Where scenarios or periods assign demand, the assignment of each case in turn.
@@ -34,6 +36,13 @@ pub struct Allocation {
     pub point: u32,
     pub site: u32,
     pub share: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Flow {
+    pub plant: u32,
+    pub site: u32,
+    pub weight: f64,
 }
 
 impl Placement {
@@ -69,10 +78,15 @@ impl Placement {
         }
     }
 
-    /// `parts` may be in any order, and those of no share are left out.
+    /// `parts` may be in any order. Those of no share are left out, and those of one pair are added up.
     pub fn splitting(sites: Vec<u32>, mut parts: Vec<Allocation>) -> Self {
         parts.retain(|part| part.share > 0.0);
         parts.sort_unstable_by_key(|part| (part.point, part.site));
+        parts.dedup_by(|later, first| {
+            let is_same = (later.point, later.site) == (first.point, first.site);
+            first.share += if is_same { later.share } else { 0.0 };
+            is_same
+        });
         Self { allocations: Allocations::Split(parts), ..Self::of(sites) }
     }
 }

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex};
 
 use super::number::rounded;
 use super::{
-    Aim, Attribute, Demand, Futures, Metric, Objective, Part, Positions, Raster, Rule, Served, Sites, Space,
-    Then,
+    Aim, Attribute, Demand, Futures, Metric, Objective, Part, Positions, Prices, Raster, Rule, Served, Sites,
+    Space, Then,
 };
 
 /// The coordinate system in which the input came.
@@ -30,6 +30,8 @@ pub struct Instance {
     pub sources: Vec<u32>,
     /// The competitors under `market-share`. Their places and `attraction` count, and nothing else.
     pub rivals: Sites,
+    /// Those of `supply`. Their places, `capacity` and `handling` count.
+    pub plants: Sites,
     pub system: Option<System>,
     /// The columns of the sites and of the demand, by their rows before any is skipped, if they were asked for.
     pub attributes: Option<Arc<[Vec<Attribute>; 2]>>,
@@ -38,7 +40,7 @@ pub struct Instance {
 }
 
 impl Instance {
-    /// With no sources and no rivals.
+    /// With no sources, rivals or plants.
     pub fn new(space: Space, sites: Sites, demand: Demand) -> Self {
         Self {
             space,
@@ -46,6 +48,7 @@ impl Instance {
             demand,
             sources: Vec::new(),
             rivals: Sites::at(Vec::new()),
+            plants: Sites::at(Vec::new()),
             system: None,
             attributes: None,
             origin: Arc::default(),
@@ -54,11 +57,16 @@ impl Instance {
 
     /// Whether the distances between the rows of one are those of the other.
     pub fn has_distances_of(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.origin, &other.origin) && self.demand.locations == other.demand.locations
+        Arc::ptr_eq(&self.origin, &other.origin)
+            && (&self.demand.locations, &self.demand.ends) == (&other.demand.locations, &other.demand.ends)
     }
 
     pub fn site_id(&self, site: u32) -> Cow<'_, str> {
         self.row_id(&self.sites.ids, &self.sites.locations, site)
+    }
+
+    pub fn plant_id(&self, plant: u32) -> Cow<'_, str> {
+        self.row_id(&self.plants.ids, &self.plants.locations, plant)
     }
 
     pub fn demand_id(&self, point: u32) -> Cow<'_, str> {
@@ -96,7 +104,7 @@ impl Instance {
         self.position(&self.rivals.locations, &self.rivals.positions, rival)
     }
 
-    fn position(&self, locations: &[u32], positions: &Positions, row: usize) -> Option<[f64; 2]> {
+    pub fn position(&self, locations: &[u32], positions: &Positions, row: usize) -> Option<[f64; 2]> {
         match self.space.spots() {
             Some((_, coordinates)) => Some(coordinates[locations[row] as usize]),
             None => positions.rows.get(row).copied().flatten(),
@@ -210,6 +218,8 @@ pub struct Problem {
     pub(crate) relocate: usize,
     /// Whether an assignment may divide a point. Without assignments it changes nothing.
     pub(crate) split: bool,
+    /// `assign: nearest`. Nor does this change anything without them.
+    pub(crate) goes_to_nearest: bool,
     pub(crate) then: Option<Then>,
     /// What reports call the unit of distance.
     pub(crate) unit: Option<String>,
@@ -246,6 +256,7 @@ impl Problem {
             existing: Vec::new(),
             relocate: 0,
             split: false,
+            goes_to_nearest: false,
             then: None,
             unit: None,
             rules: Vec::new(),
@@ -325,7 +336,18 @@ impl Problem {
     pub(crate) fn fixed_at(&self, sites: &[u32], keeps: fn(&Rule) -> bool) -> Self {
         let kept = self.rules.iter().filter(|rule| keeps(rule)).cloned();
         let rules = kept.chain([Rule::Require(sites.to_vec())]).collect();
-        Self { rules, place: Place::exactly(sites.len()), existing: Vec::new(), relocate: 0, ..self.clone() }
+        let mut fixed = Self {
+            rules,
+            place: Place::exactly(sites.len()),
+            existing: Vec::new(),
+            relocate: 0,
+            ..self.clone()
+        };
+        if !self.instance.sites.earlier_units.is_empty() {
+            // The order of the units is a rule on sites too.
+            Arc::make_mut(&mut fixed.instance).sites.earlier_units.clear();
+        }
+        fixed
     }
 
     /// Replaces every `budget` by this one.
@@ -353,7 +375,7 @@ impl Problem {
 
     /// Whether a point's trip can be the longest. One of no weight is made by nobody, but a plain `spread` measures it.
     pub(crate) fn counts_trip(&self, point: usize) -> bool {
-        self.instance.demand.people().get(point) > 0.0 || self.aim == Aim::Spread { weighted: false }
+        self.instance.demand.people().get(point) > 0.0 || self.aim == Aim::plain(Objective::Spread)
     }
 
     /// A site's own capacity, else the smallest `capacity` rule, else infinity.
@@ -396,9 +418,9 @@ impl Problem {
         self.existing.binary_search(&site).is_ok()
     }
 
-    /// Whether placements come with an assignment of demand, which keeps to capacities and least loads.
+    /// Whether placements come with an assignment of demand, as under limits on loads, `handling` and `supply`.
     pub(crate) fn assigns(&self) -> bool {
-        self.has_capacities() || self.has_min_loads()
+        self.has_capacities() || self.has_min_loads() || self.aim.prices().is_some_and(Prices::handles)
     }
 
     pub(crate) fn has_min_loads(&self) -> bool {

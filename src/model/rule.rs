@@ -42,7 +42,18 @@ pub enum Rule {
     Cover {
         share: f64,
         within: f64,
+        /// The demand that it is about, if not all.
+        of: Option<Picked>,
     },
+}
+
+/// One group of one of the demand's `classes`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Picked {
+    pub class: usize,
+    pub group: u32,
+    /// What follows `within` when the rule is described.
+    pub words: String,
 }
 
 impl Rule {
@@ -75,8 +86,13 @@ impl Rule {
                 format!("{{per: {column}{}}} for {group}", counts(at_least, at_most))
             }
             Self::MinLoad(load) => format!("min_load: {}", show(*load)),
-            Self::Cover { share, within } => {
-                format!("{{cover: {}, within: {}}}", show(*share), show(*within))
+            Self::Cover { share, within, of } => {
+                format!(
+                    "{{cover: {}, within: {}{}",
+                    show(*share),
+                    show(*within),
+                    of.as_ref().map_or("}", |of| &of.words)
+                )
             }
             Self::IfThen { condition, consequence } => {
                 format!("{{if: {}, then: {}}}", id(condition), id(consequence))

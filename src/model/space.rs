@@ -59,6 +59,11 @@ impl Space {
         }
     }
 
+    /// Equal for locations that are one place.
+    pub fn place_of(&self, location: u32) -> [u64; 2] {
+        self.spots().map_or([location.into(), 0], |spots| spots.1[location as usize].map(f64::to_bits))
+    }
+
     /// The name of the unit of distance, if the space knows it.
     pub fn unit(&self) -> Option<&'static str> {
         match self {

@@ -1,5 +1,8 @@
 //! The candidate sites and the demand points, stored by column so that a million cells stay cheap.
 
+use std::borrow::Cow;
+
+use super::Picked;
 use super::number::is_whole;
 
 /// A number for each row of a table.
@@ -88,6 +91,10 @@ pub struct Grouping {
 impl Grouping {
     pub const NONE: u32 = u32::MAX;
 
+    fn only(&self, rows: &[usize]) -> Self {
+        Self { names: self.names.clone(), of_row: pick(&self.of_row, rows) }
+    }
+
     pub fn of(&self, row: usize) -> Option<&str> {
         self.names.get(*self.of_row.get(row)? as usize).map(String::as_str)
     }
@@ -105,6 +112,12 @@ pub struct Sites {
     pub labels: Vec<String>,
     pub cost: Column,
     pub attraction: Column,
+    /// The cost of each unit of weight that it serves, or that a plant supplies.
+    pub handling: Column,
+    /// How many rows each stands for, until `input` has made them.
+    pub units: Column,
+    /// By row, how many of the rows just before it are units of the same site; empty without `units`.
+    pub earlier_units: Vec<u32>,
     /// Minus infinity for a site with no least load of its own.
     pub min_load: Column,
     /// Infinite for a site with no capacity of its own.
@@ -123,6 +136,9 @@ impl Sites {
             labels: Vec::new(),
             cost: Column::Same(1.0),
             attraction: Column::Same(1.0),
+            handling: Column::Same(0.0),
+            units: Column::Same(1.0),
+            earlier_units: Vec::new(),
             min_load: Column::UNSTATED,
             capacity: Column::UNLIMITED,
             radius: Column::UNLIMITED,
@@ -142,11 +158,24 @@ impl Sites {
             labels: pick(&self.labels, rows),
             cost: self.cost.only(rows),
             attraction: self.attraction.only(rows),
+            handling: self.handling.only(rows),
+            units: self.units.only(rows),
+            earlier_units: pick(&self.earlier_units, rows),
             min_load: self.min_load.only(rows),
             capacity: self.capacity.only(rows),
             radius: self.radius.only(rows),
             positions: self.positions.only(rows),
         }
+    }
+
+    /// The first of the units of which `site` is one.
+    pub fn first_unit(&self, site: u32) -> u32 {
+        site - self.earlier_units.get(site as usize).unwrap_or(&0)
+    }
+
+    /// The rows that may be chosen only with the row before.
+    pub fn later_units(&self) -> impl Iterator<Item = u32> {
+        (0..).zip(&self.earlier_units).filter(|unit| *unit.1 > 0).map(|unit| unit.0)
     }
 }
 
@@ -155,12 +184,16 @@ impl Sites {
 pub struct Demand {
     /// Where each row stands: never on a wall. Rows may share a location.
     pub locations: Vec<u32>,
+    /// Where each row ends, if they are trips; otherwise empty.
+    pub ends: Vec<u32>,
     /// By row; empty when every row goes by the id of its location.
     pub ids: Vec<String>,
     /// By row, a name to show in place of the id, or empty; no entries at all when the table gives none.
     pub labels: Vec<String>,
     /// What `groups` says. It has no rows without that key.
     pub groups: Grouping,
+    /// The groupings that `cover` rules pick their demand by.
+    pub classes: Vec<Grouping>,
     pub weight: Column,
     /// What reports count, if that is not the weight.
     pub people: Option<Column>,
@@ -181,7 +214,9 @@ impl Demand {
             locations,
             ids: Vec::new(),
             labels: Vec::new(),
+            ends: Vec::new(),
             groups: Grouping::default(),
+            classes: Vec::new(),
             weight: Column::Same(1.0),
             people: None,
             weight_name: None,
@@ -202,7 +237,9 @@ impl Demand {
             locations: pick(&self.locations, rows),
             ids: pick(&self.ids, rows),
             labels: pick(&self.labels, rows),
-            groups: Grouping { names: self.groups.names.clone(), of_row: pick(&self.groups.of_row, rows) },
+            ends: pick(&self.ends, rows),
+            groups: self.groups.only(rows),
+            classes: self.classes.iter().map(|class| class.only(rows)).collect(),
             weight: self.weight.only(rows),
             people: self.people.as_ref().map(|people| people.only(rows)),
             weight_name: self.weight_name.clone(),
@@ -211,6 +248,21 @@ impl Demand {
             radius: self.radius.only(rows),
             positions: self.positions.only(rows),
         }
+    }
+
+    pub fn are_trips(&self) -> bool {
+        !self.ends.is_empty()
+    }
+
+    /// The weights, with 0 for each point that is not `picked`, and their total.
+    pub fn weight_of(&self, picked: Option<&Picked>) -> (Cow<'_, Column>, f64) {
+        let Some(&Picked { class, group, .. }) = picked else {
+            return (Cow::Borrowed(&self.weight), self.total_weight());
+        };
+        let own = |(point, &own): (usize, &u32)| if own == group { self.weight.get(point) } else { 0.0 };
+        let weights: Vec<f64> = self.classes[class].of_row.iter().enumerate().map(own).collect();
+        let total = weights.iter().sum();
+        (Cow::Owned(Column::Each(weights)), total)
     }
 
     /// What reports count.

@@ -56,6 +56,9 @@ const RESULTS: &[Column] = &[
     ("seconds_to_best", |entry| entry.row.seconds_to_best.map_or(Cell::Empty, Cell::Seconds)),
     ("certificate", |entry| Cell::word(entry.row.certificate.as_deref())),
     ("geopackage", |entry| Cell::word(entry.row.gis.first().map(String::as_str))),
+    ("handling_cost", |entry| Cell::number(entry.row.supply_costs().map(|costs| costs[0]))),
+    ("supply_cost", |entry| Cell::number(entry.row.supply_costs().map(|costs| costs[1]))),
+    ("past_nearest", |entry| Cell::number(entry.row.past_nearest)),
 ];
 
 pub fn expected(row: &Row) -> Cell<'static> {
@@ -173,6 +176,20 @@ pub fn scenarios(report: &Report) -> Table<'_> {
 
 pub fn periods(report: &Report) -> Table<'_> {
     per_entry(report, &PERIOD_COLUMNS, |entry| entry.row.period_table())
+}
+
+const FLOW_COLUMNS: [&str; 5] = ["plant", "site", "weight", "distance", "cost"];
+
+pub fn flow_table(row: &Row) -> Table<'_> {
+    let rows = row.flows().iter().map(|flow| {
+        let numbers = [flow.weight, flow.distance, flow.cost].map(|number| Cell::Number(number.0));
+        [Cell::text(&flow.plant), Cell::text(&flow.site)].into_iter().chain(numbers).collect()
+    });
+    Table::new(FLOW_COLUMNS, rows)
+}
+
+pub fn flows(report: &Report) -> Table<'_> {
+    per_entry(report, &FLOW_COLUMNS, |entry| flow_table(&entry.row))
 }
 
 pub fn closed(report: &Report) -> Table<'_> {

@@ -110,6 +110,17 @@ pub struct MapDrawing {
     /// In place of `demand`, for a raster.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub image: Option<Image>,
+    /// The heaviest trips that are served, each from its origin over its stops to its destination.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub routes: Vec<Vec<Spot>>,
+    /// The same of those that are not.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lost_routes: Vec<Vec<Spot>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub plants: Vec<(Spot, String)>,
+    /// From a plant to a site.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub flows: Vec<[Spot; 2]>,
 }
 
 /// Square pixels, each with what becomes of most of its people. A space has nobody, and `@` is newly reached.

@@ -6,6 +6,7 @@ use super::detail::{Detail, LeftOut};
 use super::record::{Number, Row, Served};
 use super::table::{Cell, READABLE_DIGITS, Table};
 use super::text::{Rounder, id_list, percent, rounded, rounded_apart, rounded_up};
+use crate::model::short_list;
 
 /// Longer placements are hard to tell apart by eye, so their alternatives show only what differs.
 const MOST_SITES_LISTED: usize = 8;
@@ -43,14 +44,32 @@ impl Row {
         facts.extend(then.map(|(value, caption)| ("Then", format!("{} ({caption})", readable(value)))));
         if let Some([travel, opening, penalty]) = self.costs.filter(|_| self.terms.caption.is_some()) {
             let [travel, opening, penalty] = [travel, opening, penalty].map(readable);
+            let supply = self.supply_costs().map(|costs| {
+                format!(", {} for handling, {} for supply", readable(costs[0]), readable(costs[1]))
+            });
             facts.push((
                 "Costs",
-                format!("{travel} for travel, {opening} for opening, {penalty} in penalties"),
+                format!(
+                    "{travel} for travel, {opening} for opening, {penalty} in penalties{}",
+                    supply.unwrap_or_default()
+                ),
             ));
         }
+        let flows = self
+            .flows()
+            .iter()
+            .map(|flow| format!("{} to {}: {}", flow.plant, self.name_of(&flow.site), readable(flow.weight)));
+        facts.extend((flows.len() > 0).then(|| ("Flows", short_list(flows))));
         facts.extend(self.outlook_facts());
         if let Some(served) = self.served {
             facts.extend(self.service_facts(served));
+        }
+        if let Some((past, Served { total_weight, .. })) = self.past_nearest.zip(self.served) {
+            let amount = part(Some(past.0 / total_weight.0), past.0, total_weight.0).unwrap_or_default();
+            facts.push((
+                "Past the nearest",
+                format!("{amount} goes past its nearest open site; `assign: nearest` rules that out"),
+            ));
         }
         if let Some(all) = self.alternatives.as_ref().filter(|all| !all.ranked.is_empty()) {
             let sentence = match all.optimal_count {
@@ -83,7 +102,12 @@ impl Row {
                 distance(rounded_up, served.worst_distance),
             ]
         };
-        let labels = ["Served by weight", "Served by count", "Mean distance", "Worst distance"];
+        let [mean, worst] = if self.terms.trips {
+            ["Mean detour", "Worst detour"]
+        } else {
+            ["Mean distance", "Worst distance"]
+        };
+        let labels = ["Served by weight", "Served by count", mean, worst];
         let both = figures(served).into_iter().zip(before.map(figures).unwrap_or_default());
         labels.into_iter().zip(both).filter_map(|(label, (now, before))| {
             Some((label, now? + &before.map(|before| format!("; before, {before}")).unwrap_or_default()))

@@ -42,7 +42,7 @@ impl CsvFile<'_> {
     }
 }
 
-fn csv_files<'a>(report: &'a Report, settings: &[&Settings]) -> [CsvFile<'a>; 15] {
+fn csv_files<'a>(report: &'a Report, settings: &[&Settings]) -> [CsvFile<'a>; 16] {
     let assigns = settings.iter().any(|settings| settings.assignments);
     let ranks = settings.iter().any(|settings| settings.alternatives > 0);
     let compares = report.compares_engines() || settings.iter().any(|settings| settings.engines.len() > 1);
@@ -69,6 +69,7 @@ fn csv_files<'a>(report: &'a Report, settings: &[&Settings]) -> [CsvFile<'a>; 15
             any(|row| row.outlook.as_ref().is_some_and(|all| all.has_periods)),
             columns::periods(report),
         ),
+        ("flows.csv", any(|row| !row.flows().is_empty()), columns::flows(report)),
         ("regret.csv", settings.iter().any(|settings| settings.regret), report.regret_table()),
         ("engines.csv", compares, report.engine_table()),
         ("trace.csv", settings.iter().any(|settings| settings.trace), columns::traces(report)),

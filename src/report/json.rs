@@ -64,6 +64,8 @@ struct Answer<'a> {
     scenarios: Vec<Object<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     periods: Vec<Object<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    flows: Vec<Object<'a>>,
     /// The period that opens each new site.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     schedule: BTreeMap<&'a String, &'a str>,
@@ -109,6 +111,7 @@ fn answer<'a>(report: &'a Report, index: usize, columns: Object<'a>) -> Answer<'
         groups: objects(columns::group_table(report.groups(entry))).collect(),
         scenarios: objects(row.scenario_table()).collect(),
         periods: objects(row.period_table()).collect(),
+        flows: objects(columns::flow_table(row)).collect(),
         schedule: row
             .sites
             .iter()

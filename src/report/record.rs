@@ -123,6 +123,34 @@ pub struct Terms {
     pub assigned: bool,
     /// Whether the demand is divided into groups.
     pub grouped: bool,
+    /// Whether the demand is trips, so that a distance is a detour.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub trips: bool,
+    /// The `share` of a `spread`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub share: Option<Number>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub busy: Option<Number>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub range: Option<Number>,
+}
+
+/// What one plant sends to one site.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Flow {
+    pub plant: String,
+    pub site: String,
+    pub weight: Number,
+    pub distance: Number,
+    pub cost: Number,
+}
+
+/// What `handling` and `supply` come to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Supplied {
+    /// Of handling at the sites, and of the flows. Absent under scenarios or periods.
+    pub costs: Option<[Number; 2]>,
+    pub flows: Vec<Flow>,
 }
 
 /// How a placement differs from the sites that exist.
@@ -265,6 +293,14 @@ pub struct Row {
     /// Present under scenarios or periods. Who is served is then told of the first scenario, in the last period.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outlook: Option<Box<Outlook>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub supplied: Option<Box<Supplied>>,
+    /// How much of the weight a limit on loads sends past its nearest open site, if any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub past_nearest: Option<Number>,
+    /// The positions in `sites` of those that are a further unit of the one before.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub later_units: Vec<usize>,
 }
 
 impl Row {
@@ -330,6 +366,19 @@ impl Row {
         if self.is_existing(at) { "existing" } else { "new" }
     }
 
+    pub fn is_later_unit(&self, at: usize) -> bool {
+        self.later_units.binary_search(&at).is_ok()
+    }
+
+    pub fn flows(&self) -> &[Flow] {
+        self.supplied.as_ref().map_or(&[], |supplied| &supplied.flows)
+    }
+
+    /// Those of handling and of supply.
+    pub fn supply_costs(&self) -> Option<[Number; 2]> {
+        self.supplied.as_ref()?.costs
+    }
+
     pub fn new_sites(&self) -> impl Iterator<Item = &String> {
         self.sites.iter().enumerate().filter(|&(at, _)| !self.is_existing(at)).map(|(_, site)| site)
     }
@@ -346,7 +395,10 @@ impl Row {
 
     pub fn value_is_distance(&self) -> bool {
         let measures = |objective: Objective| self.caption() == objective.descriptor().value_caption;
-        measures(Objective::Spread) || measures(Objective::Disperse)
+        measures(Objective::Spread)
+            || measures(Objective::Equity)
+            || (self.terms.share.is_some() && self.outlook.is_none())
+            || measures(Objective::Disperse)
     }
 
     /// Whether a drawing owes OpenStreetMap its credit.

@@ -127,25 +127,60 @@ impl Row {
             }
             Objective::Disperse => format!("{} at least {} apart", sites("stand"), self.with_unit(now)),
             Objective::Spread if self.value_is_distance() => {
-                let who = self.part_served().unwrap_or("all demand".to_owned());
-                format!("{} {who} within {}{}", sites("bring"), self.with_unit(now), moved())
+                // A share is of the weight that is not skipped.
+                let share = self
+                    .terms
+                    .share
+                    .map(|share| format!("{} of the {}", percent(share.0), self.shared_weight()));
+                let who = share.or_else(|| self.part_served()).unwrap_or("all demand".to_owned());
+                format!("{} {who} within {}{}", sites("bring"), self.reach(now), moved())
             }
             Objective::Spread => {
                 format!("{} the {} to {now}{}{}", sites("hold"), self.caption(), moved(), self.for_whom())
             }
             Objective::Median => self.travel(&now, &moved()),
+            Objective::Equity => {
+                let mean = self.served.and_then(|served| served.mean_distance);
+                let mean = mean.map(|mean| {
+                    format!(", and the mean {} to {}", self.trip(), self.with_unit(figure(mean.0)))
+                });
+                let now = self.unit.as_ref().map_or(now.clone(), |_| self.with_unit(now));
+                format!(
+                    "{} the {} to {now}{}{}{}",
+                    sites("bring"),
+                    self.caption(),
+                    moved(),
+                    mean.unwrap_or_default(),
+                    self.for_whom()
+                )
+            }
+            Objective::MaxCover if self.terms.busy.is_some() && self.served.is_some() => {
+                let busy = percent(self.terms.busy.unwrap_or_default().0);
+                let total = self
+                    .served
+                    .map(|served| served.total_weight.0)
+                    .filter(|&total| total > 0.0 && !self.terms.counts_people);
+                let share =
+                    total.map(|total| format!(", or {} of all", percent(value / total))).unwrap_or_default();
+                format!(
+                    "{}; with each out {busy} of the time, {now} find one free on average{share}{}",
+                    self.covered(),
+                    moved()
+                )
+            }
             Objective::MarketShare if self.terms.counts_people => {
                 let people = |served: Served| served.weight.0;
                 self.won(self.served.map_or(0.0, people), self.served_before().map(people))
             }
             Objective::MarketShare => self.won(value, before),
-            Objective::MaxCover | Objective::SetCover if self.served.is_none() => {
+            Objective::MaxCover | Objective::SetCover | Objective::Refuel if self.served.is_none() => {
                 format!("{} the {} to {now}", sites("bring"), self.heading())
             }
             Objective::MaxCover if self.terms.caption.is_some() => {
                 format!("{}; after decay all who are in reach count as {now}{}", self.covered(), moved())
             }
             Objective::MaxCover => self.covered(),
+            Objective::Refuel => self.driven(),
             Objective::SetCover => format!("{}, at a cost of {}", self.covered(), figure(value)),
         }
     }
@@ -157,6 +192,14 @@ impl Row {
 
     fn subject_with(&self, noun: &str, words: &str, verb: &str) -> String {
         let count = self.new_sites().count();
+        let new = (0..self.sites.len()).filter(|&at| !self.is_existing(at));
+        let places =
+            new.filter(|&at| !self.is_later_unit(at) || self.is_existing(at.saturating_sub(1))).count();
+        let (noun, words) = if places < count {
+            ("unit", &*format!(" at {}{words}", counted(places, noun)))
+        } else {
+            (noun, words)
+        };
         let (noun, ending) = (
             if self.change.is_some() { &format!("new {noun}") } else { noun },
             if count == 1 { "s" } else { "" },
@@ -230,6 +273,42 @@ impl Row {
         }
     }
 
+    /// The same for how far a site is, which from a trip is a detour.
+    fn reach(&self, distance: String) -> String {
+        match (self.terms.trips, &self.unit) {
+            (false, _) => self.with_unit(distance),
+            (true, None) => format!("a detour of {distance}"),
+            (true, Some(_)) => format!("a detour of {}", self.with_unit(distance)),
+        }
+    }
+
+    fn trip(&self) -> &'static str {
+        if self.terms.trips { "detour" } else { "trip" }
+    }
+
+    /// What a `share` is of.
+    fn shared_weight(&self) -> &'static str {
+        match self.message.contains("unreachable demand") {
+            true => "demand that can be reached",
+            false if self.terms.counts_people => "weight",
+            false => "demand",
+        }
+    }
+
+    fn driven(&self) -> String {
+        let (now, before) = (
+            self.served.map_or(0.0, |served| served.weight.0),
+            self.served_before().map(|served| served.weight.0),
+        );
+        let range = self.terms.range.map_or(String::new(), |range| text::figure(range.0, 7));
+        let range = self.unit.as_ref().map_or(range.clone(), |_| self.with_unit(range));
+        let (subject, gained) = (self.earners("let", before), self.gained(now, before));
+        format!(
+            "{subject} {gained} go there and back on a range of {range}{}",
+            self.share_of_all(now, before)
+        )
+    }
+
     fn served_before(&self) -> Option<Served> {
         self.change.as_ref()?.served
     }
@@ -247,7 +326,7 @@ impl Row {
         let now = self.served.map_or(0.0, |served| served.weight.0);
         let before = self.served_before().map(|served| served.weight.0);
         let reach =
-            self.terms.radius.map_or("reach".to_owned(), |radius| self.with_unit(text::figure(radius.0, 7)));
+            self.terms.radius.map_or("reach".to_owned(), |radius| self.reach(text::figure(radius.0, 7)));
         let times = self.terms.times.map(|times| format!(" of {times} sites")).unwrap_or_default();
         let (subject, gained) = (
             self.earners(if self.terms.assigned { "serve" } else { "bring" }, before),
@@ -275,14 +354,18 @@ impl Row {
         if self.terms.caption.is_none() {
             let change = since(mean, before, |before| figure_beside(rounded, before, Some(mean)));
             return format!(
-                "{} the mean trip to {trip}{change}{}",
+                "{} the mean {} to {trip}{change}{}",
                 self.subject("site", "bring"),
+                self.trip(),
                 self.for_whom()
             );
         }
         let (subject, share) = (self.earners("serve", None), percent(weight.0 / total_weight.0));
+        let plants = self.flows().chunk_by(|first, second| first.plant == second.plant).count();
+        let plants = if plants > 0 { format!(" from {}", counted(plants, "plant")) } else { String::new() };
         format!(
-            "{subject} {share} of the demand at a total cost of {total}{moved}, and the mean trip is {trip}"
+            "{subject} {share} of the demand{plants} at a total cost of {total}{moved}, and the mean {} is {trip}",
+            self.trip()
         )
     }
 }

@@ -1,8 +1,8 @@
 //! Who serves whom in an outcome, and what each site carries, from the checker's own simulation.
 
 use super::figures::{Portion, losses_if_closed, nearest, nearest_open, portions};
-use crate::check::Travel;
-use crate::model::{Effect, Outcome, Part, Problem, Served, Service};
+use crate::check::{self, Travel};
+use crate::model::{Effect, Outcome, Part, Placement, Problem, Served, Service};
 
 /// How one demand point, or one part of a split point, is served: a row of `assignments.csv`.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,12 +43,56 @@ pub struct Load {
     /// The distance to the farthest of them. A point of no weight counts only under a `spread` that is not `weighted`.
     pub farthest: Option<f64>,
     /// How much worse the value gets if this site alone closes, whatever the rules on sites.
-    /// `None` if the demand could then not be served, if points are assigned under capacities, and under
-    /// scenarios or periods.
+    /// `None` if the demand could then not be served, if points are assigned, under scenarios or periods, and for
+    /// large problems with `equity`, `refuel`, `busy` or a `spread` with `share`.
     pub loss_if_closed: Option<f64>,
 }
 
+/// What one plant sends to one site: a row of `flows.csv`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PlantFlow {
+    /// The id of the plant.
+    pub plant: String,
+    /// The id of the site.
+    pub site: String,
+    /// The weight that is sent.
+    pub weight: f64,
+    /// The distance from the plant to the site.
+    pub distance: f64,
+    /// The plant's `handling` and the cost of the way, for all that weight.
+    pub cost: f64,
+}
+
 impl Outcome {
+    /// The placement's assignment in the case that is shown.
+    pub(crate) fn shown_placement(&self) -> Option<&Placement> {
+        let placement = self.placement.as_ref()?;
+        let futures = self.simulation.as_ref()?.futures.as_ref().and_then(|all| all.0.futures.as_ref());
+        futures.map_or(Some(placement), |futures| {
+            placement.cases.get((futures.period_count() - 1) * futures.scenarios.len())
+        })
+    }
+
+    /// Plant by plant. Empty without `supply`, or without a placement.
+    pub fn flows(&self) -> Vec<PlantFlow> {
+        let Some(((problem, ..), placement)) =
+            self.services().zip(self.shown_placement()).filter(|shown| !shown.1.flows.is_empty())
+        else {
+            return Vec::new();
+        };
+        let (instance, flows) = (&problem.instance, placement.flows.iter());
+        let prices = check::priced_flows(problem, &placement.flows, &Travel::new(&instance.space));
+        let named = flows.zip(prices).map(|(flow, (distance, cost))| PlantFlow {
+            plant: instance.plant_id(flow.plant).into_owned(),
+            site: instance.site_id(flow.site).into_owned(),
+            weight: flow.weight,
+            distance,
+            cost,
+        });
+        named.collect()
+    }
+
     /// What the checker saw the placement do.
     pub(crate) fn effect(&self) -> Option<&Effect> {
         self.simulation.as_ref().map(|simulation| &simulation.effect)

@@ -15,6 +15,8 @@ pub enum Clause {
     OwnCapacities,
     OwnMinLoads,
     OwnRadii,
+    Nearest,
+    PlantCapacities,
     /// That the existing sites stay open, all but those that `relocate` frees.
     Existing,
     Times,
@@ -34,6 +36,8 @@ impl Clause {
             (Self::OwnMinLoads, serves && sites.min_load.values().iter().any(|&load| load > 0.0)),
             (Self::Existing, problem.relocate < problem.existing.len()),
             (Self::OwnRadii, serves && (sites.radius.limits_any() || demand.radius.limits_any())),
+            (Self::Nearest, problem.goes_to_nearest && problem.assigns()),
+            (Self::PlantCapacities, problem.instance.plants.capacity.limits_any()),
             (Self::Times, problem.aim.times() > 1),
             (Self::Radius, problem.radius.is_some()),
             (Self::Place, problem.place != Place::unstated(problem.objective())),
@@ -63,6 +67,8 @@ impl Clause {
                 format!("`existing: [{ids}]`{}", relocate.unwrap_or_default())
             }
             Self::OwnRadii => "the tables' own `radius`".to_owned(),
+            Self::Nearest => "`assign: nearest`".to_owned(),
+            Self::PlantCapacities => "the plants' `capacity`".to_owned(),
             Self::Times => format!("`times: {}`", problem.aim.times()),
             Self::Radius => format!("`radius: {}`", show(problem.radius.unwrap_or(f64::INFINITY))),
             Self::Place => format!("`place: {}`", problem.place),
@@ -118,6 +124,10 @@ pub fn keeping(problem: &Problem, kept: &[Clause]) -> Problem {
                 {
                     *times = 1;
                 }
+            }
+            Clause::Nearest => relaxed.goes_to_nearest = false,
+            Clause::PlantCapacities => {
+                Arc::make_mut(&mut relaxed.instance).plants.capacity = Column::UNLIMITED
             }
             Clause::Radius => relaxed.radius = None,
             Clause::Place => relaxed.place = Place::unstated(problem.objective()),

@@ -64,7 +64,8 @@ fn is_no_harder(earlier: &Problem, problem: &Problem, form: &Form) -> bool {
     Arc::ptr_eq(&earlier.instance, &problem.instance)
         && has_same_futures
         && !problem.seeks_least_regret()
-        && (&earlier.aim, earlier.split) == (&problem.aim, problem.split)
+        && (&earlier.aim, earlier.split, earlier.goes_to_nearest)
+            == (&problem.aim, problem.split, problem.goes_to_nearest)
         && (&earlier.existing, earlier.relocate) == (&problem.existing, problem.relocate)
         && earlier.rules.len() <= problem.rules.len()
         && earlier.rules.iter().zip(&problem.rules).all(is_no_stricter)

@@ -27,7 +27,7 @@ use std::time::Instant;
 use crate::engine::Clock;
 pub(crate) use crate::engine::ilp::Backend;
 use crate::model::{Outcome, Problem, Status};
-pub use assignments::{Assignment, Load};
+pub use assignments::{Assignment, Load, PlantFlow};
 use attempt::Bench;
 #[cfg(feature = "cli")]
 pub(crate) use bests::for_export;

@@ -26,7 +26,9 @@ impl Repair {
             Self::Radius(radius) => repaired.radius = radius.is_finite().then_some(radius),
             Self::Place(count) => repaired.place = Place::exactly(count),
             Self::Share(share) => {
-                repaired.aim = Aim::SetCover { times: problem.aim.times(), share: Some(share) }
+                if let Aim::SetCover { share: own, .. } | Aim::Spread { share: own, .. } = &mut repaired.aim {
+                    *own = Some(share);
+                }
             }
             Self::Budget(at, budget) => repaired.rules[at] = Rule::Budget(budget),
         }

@@ -106,7 +106,9 @@ impl Study {
         let (mut note, mut lack, mut overloaded, aside) = (None, None, None, &watch.aside());
         let solve = |variant: Problem| self.with(variant).solve_by(clock.clone(), options, aside);
         let limits = if problem.has_min_loads() { "limits on their loads" } else { "capacities" };
-        let overload = format!("these sites cannot serve the demand within their {limits}");
+        let plants = if problem.instance.plants.len() > 0 { ", from these plants" } else { "" };
+        let nearest = if problem.goes_to_nearest { ", under `assign: nearest`" } else { "" };
+        let overload = format!("these sites cannot serve the demand within their {limits}{plants}{nearest}");
         if problem.futures.is_some() {
             let (assigned, best) = (assign_cases(problem, plan, solve), self.solve_by(clock, options, watch));
             return of_futures(problem, plan, assigned, &overload, best);
@@ -179,8 +181,13 @@ fn lack_of_room(fixed: &Problem, solve: impl Fn(Problem) -> Outcome) -> Option<S
     demand.weight = demand.load.clone();
     let load = demand.total_weight();
     let plain = Problem::plain(Objective::MaxCover, instance, fixed.place);
-    let most =
-        solve(Problem { radius: fixed.radius, split: fixed.split, rules: fixed.rules.clone(), ..plain });
+    let most = solve(Problem {
+        radius: fixed.radius,
+        split: fixed.split,
+        goes_to_nearest: fixed.goes_to_nearest,
+        rules: fixed.rules.clone(),
+        ..plain
+    });
     match (most.status, most.bound) {
         (Status::Infeasible, _) => {
             Some(format!("a load of {} cannot give each of them its `min_load`", rounded(load)))

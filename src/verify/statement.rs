@@ -47,6 +47,10 @@ impl Statement {
             ("`share`", problem.aim.share().is_some()),
             ("`decay`", problem.aim.decay().is_some()),
             ("`penalty`", problem.aim.prices().is_some_and(|prices| prices.penalty.is_some())),
+            ("`busy`", problem.aim.busy().is_some()),
+            ("`units`", problem.instance.sites.later_units().next().is_some()),
+            ("`trips`", problem.instance.demand.are_trips()),
+            ("`handling` and `supply`", problem.aim.prices().is_some_and(|prices| prices.handles())),
             ("`then`", problem.then.is_some()),
             ("`scenarios` and `periods`", problem.futures.is_some()),
             ("capacities and least loads", problem.assigns()),
@@ -129,7 +133,7 @@ fn demand(problem: &Problem) -> Result<Clients, String> {
     let weight = |point| whole(demand.weight.get(point), "a weight");
     let price = |point| match problem.aim {
         Aim::Median(prices) => Ok(weight(point)? as f64 * whole(prices.rate, "`rate`")? as f64),
-        Aim::Spread { weighted: true } => weight(point).map(|weight| weight as f64),
+        Aim::Spread { weighted: true, .. } => weight(point).map(|weight| weight as f64),
         _ => Ok(f64::from(objective == Objective::Spread)),
     };
     let loss = |point| (objective == Objective::MaxCover).then(|| weight(point)).transpose();

@@ -3,8 +3,8 @@
 use super::{closed, curve, saved_tally};
 use crate::batch::sketch::{self, Solved};
 use crate::check::Travel;
-use crate::model::number::rank;
-use crate::model::{self, Effect, Outcome, Problem, Status};
+use crate::model::number::{at_most, rank};
+use crate::model::{self, Effect, Outcome, Part, Problem, Service, Status};
 use crate::report::detail::{Assignment, Circumstances, Detail, Geography, Group, LeftOut, SiteLoad};
 use crate::report::record::{Number, Row};
 use crate::report::table::to_microsecond;
@@ -34,6 +34,7 @@ pub fn detail(
         problem,
         chosen: outcome.placement.as_ref().map_or(&[][..], |placement| &placement.sites),
         effect,
+        flows: outcome.shown_placement().map_or(&[], |placement| &placement.flows),
         infeasible: outcome.status == Status::Infeasible,
         nearest: Vec::new(),
         nearest_before: Vec::new(),
@@ -55,6 +56,7 @@ pub fn detail(
             solved.nearest_before = nearest(&problem.instance, &problem.existing, travel);
         }
         solved.nearest = nearest_open(problem, solved.chosen, served, travel);
+        row.past_nearest = past_nearest(problem, served, &solved.nearest).map(Number);
         curve::add(&mut detail, &solved, served);
         detail.loads = outcome.loads_with(travel).into_iter().map(saved_load).collect();
         detail.groups = groups(problem, served, solved.served_before);
@@ -69,6 +71,21 @@ pub fn detail(
     }
     detail.drawing = sketch::draw(&solved, &detail);
     detail
+}
+
+/// The weight that limits on loads send past the nearest open site in its reach, if there is any.
+fn past_nearest(problem: &Problem, served: &model::Served, nearest: &[Option<Service>]) -> Option<f64> {
+    let (sites, people) = (&problem.instance.sites, problem.instance.demand.people());
+    let passes_by = |part: &Part| {
+        let is_nearer = |near: Service| {
+            !at_most(part.distance, near.distance)
+                && at_most(near.distance, sites.radius.get(near.site as usize))
+        };
+        nearest[part.point as usize].is_some_and(is_nearer)
+    };
+    let weight =
+        || served.parts().filter(passes_by).map(|part| part.share * people.get(part.point as usize)).sum();
+    (problem.has_capacities() || problem.has_min_loads()).then(weight).filter(|&weight| weight > 0.0)
 }
 
 fn saved_load(Load { points, weight, load, capacity, farthest, loss_if_closed, .. }: Load) -> SiteLoad {

@@ -8,10 +8,14 @@ mod terms;
 pub use detail::detail;
 pub use outlook::stages;
 
+use crate::check::{self, Travel};
 use crate::input;
 use crate::model::{self, Effect, Expect, Outcome, Problem, Setting};
-use crate::report::record::{Change, Expected, Number, Ranking, Row, Served, SweepStep, Terms};
+use crate::report::record::{
+    Change, Expected, Flow, Number, Ranking, Row, Served, Supplied, SweepStep, Terms,
+};
 use crate::report::table::to_microsecond;
+use crate::solve::PlantFlow;
 use crate::solve::figures::{Tally, cost_parts};
 
 /// Adds what the problem says of itself. It is step `index` of the `count` in its file.
@@ -61,8 +65,14 @@ pub fn answered(row: Row, problem: &Problem, outcome: &Outcome) -> Row {
             .filter(|_| outlook.is_none())
             .map(|costs| costs.map(Number));
     }
-    let terms = terms::of(shown);
+    let (terms, sites) = (terms::of(shown), outcome.placement.iter().flat_map(|placement| &placement.sites));
     Row {
+        supplied: supplied(shown, outcome, outlook.is_none()).map(Box::new),
+        later_units: sites
+            .enumerate()
+            .filter(|&(_, &site)| problem.instance.sites.first_unit(site) < site)
+            .map(|unit| unit.0)
+            .collect(),
         served,
         costs,
         status: outcome.status,
@@ -93,6 +103,33 @@ pub fn answered(row: Row, problem: &Problem, outcome: &Outcome) -> Row {
         seconds_to_best: outcome.effort.seconds_to_best.map(to_microsecond),
         ..row
     }
+}
+
+fn supplied(problem: &Problem, outcome: &Outcome, has_costs: bool) -> Option<Supplied> {
+    problem.aim.prices().filter(|prices| prices.handles())?;
+    let (Effect::Served(served), placement) = (outcome.effect()?, outcome.shown_placement()?) else {
+        return None;
+    };
+    let costs = || {
+        check::supply_costs(
+            problem,
+            placement,
+            served,
+            &Travel::new(&problem.instance.space),
+            &mut Vec::new(),
+        )
+    };
+    let saved = |PlantFlow { plant, site, weight, distance, cost }| Flow {
+        plant,
+        site,
+        weight: Number(weight),
+        distance: Number(distance),
+        cost: Number(cost),
+    };
+    Some(Supplied {
+        costs: has_costs.then(|| costs().map(Number)),
+        flows: outcome.flows().into_iter().map(saved).collect(),
+    })
 }
 
 /// The totals are of everyone, with the demand that is skipped.

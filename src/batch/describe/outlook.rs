@@ -56,7 +56,8 @@ pub fn stages(problem: &Problem, plan: &Placement) -> Vec<(usize, Drawing)> {
         let case = problem.case(0, period);
         let (chosen, travel): (Vec<u32>, _) =
             (plan.opening_in(0..period + 1).collect(), Travel::new(&case.instance.space));
-        let served = check::serve(&case, &plan.in_case(futures, 0, period), &travel, &mut Vec::new());
+        let own = plan.in_case(futures, 0, period);
+        let served = check::serve(&case, &own, &travel, &mut Vec::new());
         let (problem, served) = (&case.of_everyone(), case.among_everyone(&served).into_owned());
         let nearest = nearest_open(problem, &chosen, &served, &travel);
         let (effect, nearest_before, listed_left_out) =
@@ -65,6 +66,7 @@ pub fn stages(problem: &Problem, plan: &Placement) -> Vec<(usize, Drawing)> {
             problem,
             chosen: &chosen,
             effect,
+            flows: &own.flows,
             infeasible: false,
             nearest,
             nearest_before,

@@ -1,6 +1,6 @@
 //! The words in which reports speak of a problem.
 
-use crate::model::{Column, Objective, Problem, Space, Then};
+use crate::model::{Aim, Column, Objective, Problem, Space, Then};
 use crate::report::record::{Number, Terms};
 
 pub fn unit(problem: &Problem) -> Option<String> {
@@ -24,8 +24,13 @@ pub fn of(problem: &Problem) -> Terms {
         radius: problem.radius.filter(|&radius| !own_radii && problem.aim.factor(radius) > 0.0).map(Number),
         assigned: problem.assigns(),
         times: (problem.aim.times() > 1).then_some(problem.aim.times()),
-        noun: noun(problem, counts_people),
+        noun: noun(problem, counts_people)
+            .or_else(|| instance.demand.are_trips().then(|| "trips".to_owned())),
         counts_people,
+        trips: instance.demand.are_trips(),
+        share: problem.aim.share().filter(|_| problem.objective() == Objective::Spread).map(Number),
+        busy: problem.aim.busy().map(Number),
+        range: if let Aim::Refuel { range, .. } = problem.aim { Some(Number(range)) } else { None },
         grouped: !instance.demand.groups.of_row.is_empty(),
     }
 }

@@ -27,7 +27,8 @@ type Written = Result<(), Box<dyn Error>>;
 /// Writes the files of a row that has a placement into the output `folder`, and names them in the row.
 pub fn add(mut row: Row, answer: &Answer, folder: &Path) -> Row {
     let instance = answer.problem.whole_instance();
-    let mut files: Vec<(&str, fn(&Row, &Answer, &Path) -> Written)> = vec![("gpkg", layers)];
+    type Writer = fn(&Row, &Answer, &Path) -> Written;
+    let mut files: Vec<(&str, Writer)> = vec![("gpkg", layers)];
     if answer.outcome.placement.is_none() {
         return row;
     } else if !(0..instance.sites.len()).any(|site| instance.site_position(site).is_some()) {

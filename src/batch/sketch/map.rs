@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::solved::{Solved, sample};
 use super::{image, streets};
-use crate::check::Effect;
+use crate::check::{self, Effect, Travel};
 use crate::model::number::rank;
-use crate::model::{Metric, Part, Space};
+use crate::model::{Aim, Metric, Part, Space};
 use crate::report::drawing::{Divided, Fate, MapDrawing, PointFacts, Spot};
 use crate::report::record::Number;
 
@@ -15,6 +15,8 @@ const SIDE: u16 = 20_000;
 const MOST_DEMAND: usize = 10_000;
 const MOST_CANDIDATES: usize = 400;
 const MOST_EDGES: usize = 4000;
+/// Of the trips that are served, and of the others.
+const MOST_ROUTES: usize = 150;
 const MOST_PARTS: usize = 3;
 
 /// An equirectangular projection, true to scale at the middle latitude; or, off the globe, a plain scaling.
@@ -72,21 +74,39 @@ fn unwrapped([x, y]: [f64; 2], wraps: bool) -> [f64; 2] {
 /// `None` unless there are coordinates for some sites and, where demand is served, for some demand.
 pub fn draw(solved: &Solved) -> Option<MapDrawing> {
     let instance = &solved.problem.instance;
-    let (sites, demand, rivals) = (&instance.sites, &instance.demand, &instance.rivals);
+    let (sites, demand, rivals, plants) =
+        (&instance.sites, &instance.demand, &instance.rivals, &instance.plants);
     // On a graph, coordinates in either table place a node for both.
     let mut nodes: HashMap<u32, [f64; 2]> = HashMap::new();
     if let Space::Graph(_) = instance.space {
-        for (locations, positions) in
-            [(&demand.locations, &demand.positions), (&sites.locations, &sites.positions)]
-        {
+        for (locations, positions) in [
+            (&plants.locations, &plants.positions),
+            (&demand.locations, &demand.positions),
+            (&sites.locations, &sites.positions),
+        ] {
             nodes
                 .extend(locations.iter().zip(&positions.rows).filter_map(|(&node, at)| Some((node, (*at)?))));
         }
     }
     let of_site =
         |site: usize| instance.site_position(site).or_else(|| nodes.get(&sites.locations[site]).copied());
-    let of_point =
+    let of_start =
         |at: usize| instance.demand_position(at).or_else(|| nodes.get(&demand.locations[at]).copied());
+    let of_place = |location: &u32| {
+        instance
+            .space
+            .spots()
+            .map(|spots| spots.1[*location as usize])
+            .or_else(|| nodes.get(location).copied())
+    };
+    let of_end = |trip: usize| of_place(demand.ends.get(trip)?);
+    // Many trips start at one place, so each is marked halfway.
+    let of_point = |at: usize| match demand.are_trips() {
+        true => {
+            of_start(at).zip(of_end(at)).map(|(from, to)| [0, 1].map(|axis| from[axis].midpoint(to[axis])))
+        }
+        false => of_start(at),
+    };
     let (site_positions, point_positions) =
         ((0..sites.len()).filter_map(of_site), (0..demand.len()).filter_map(of_point));
     site_positions.clone().next()?;
@@ -95,7 +115,17 @@ pub fn draw(solved: &Solved) -> Option<MapDrawing> {
     }
     let of_rival =
         |at: usize| instance.rival_position(at).or_else(|| nodes.get(&rivals.locations[at]).copied());
-    let positions = site_positions.chain(point_positions).chain((0..rivals.len()).filter_map(of_rival));
+    let of_plant = |at: usize| {
+        instance
+            .position(&plants.locations, &plants.positions, at)
+            .or_else(|| of_place(&plants.locations[at]))
+    };
+    let ends = (0..demand.ends.len()).flat_map(|trip| [of_start(trip), of_end(trip)]).flatten();
+    let positions = site_positions
+        .chain(point_positions)
+        .chain(ends)
+        .chain((0..plants.len()).filter_map(of_plant))
+        .chain((0..rivals.len()).filter_map(of_rival));
     let projection = Projection::around(positions, instance.is_geographic());
     let site_spot = |site: usize| of_site(site).map(|position| projection.spot(position));
     let named_site = |site: u32| Some((site_spot(site as usize)?, solved.site_name(site)));
@@ -128,7 +158,37 @@ pub fn draw(solved: &Solved) -> Option<MapDrawing> {
     let source = |node: &u32| Some((node_spot(node)?, instance.space.id(*node).into_owned()));
     let (sources, source_names) = instance.sources.iter().filter_map(source).take(MOST_DEMAND).unzip();
     let rival = |at: usize| Some((projection.spot(of_rival(at)?), solved.rival_name(at)));
+    let plant_spot = |plant: usize| of_plant(plant).map(|position| projection.spot(position));
+    let plant_name = |at: usize| {
+        plants
+            .labels
+            .get(at)
+            .filter(|label| !label.is_empty())
+            .cloned()
+            .unwrap_or_else(|| instance.plant_id(at as u32).into_owned())
+    };
+    let [routes, lost_routes] = routes(solved).map(|trips| {
+        let line = |(trip, stops): (usize, Vec<u32>)| {
+            let positions = [of_start(trip)]
+                .into_iter()
+                .chain(stops.into_iter().map(|site| of_site(site as usize)))
+                .chain([of_end(trip)]);
+            positions.map(|position| Some(projection.spot(position?))).collect()
+        };
+        trips.into_iter().filter_map(line).collect()
+    });
     Some(MapDrawing {
+        routes,
+        lost_routes,
+        plants: (0..plants.len())
+            .filter_map(|at| Some((plant_spot(at)?, plant_name(at))))
+            .take(MOST_DEMAND)
+            .collect(),
+        flows: solved
+            .flows
+            .iter()
+            .filter_map(|flow| Some([plant_spot(flow.plant as usize)?, site_spot(flow.site as usize)?]))
+            .collect(),
         size,
         step: projection.step,
         geographic: instance.is_geographic(),
@@ -151,6 +211,27 @@ pub fn draw(solved: &Solved) -> Option<MapDrawing> {
         closed: solved.closed().filter_map(named_site).collect(),
         rivals: (0..rivals.len()).filter_map(rival).take(MOST_DEMAND).collect(),
         image,
+    })
+}
+
+/// The heaviest trips that are served, each with its stops, and the heaviest of the others.
+fn routes(Solved { problem, chosen, effect, .. }: &Solved) -> [Vec<(usize, Vec<u32>)>; 2] {
+    let demand = &problem.instance.demand;
+    let Some(Effect::Served(served)) = effect.filter(|_| demand.are_trips()) else {
+        return Default::default();
+    };
+    let mut stops: Vec<Vec<u32>> =
+        served.iter().map(|service| service.iter().map(|service| service.site).collect()).collect();
+    if let Aim::Refuel { range, detour } = problem.aim {
+        let open: Vec<u32> =
+            chosen.iter().copied().filter(|site| problem.closed.binary_search(site).is_err()).collect();
+        let routes = check::routes(problem, (range, detour), &open, &Travel::new(&problem.instance.space));
+        routes.into_iter().for_each(|(trip, route, _)| stops[trip] = route);
+    }
+    let mut trips: Vec<_> = stops.into_iter().enumerate().collect();
+    trips.sort_by_cached_key(|trip| rank(-demand.people().get(trip.0)));
+    [true, false].map(|is_served| {
+        trips.iter().filter(|trip| served[trip.0].is_some() == is_served).take(MOST_ROUTES).cloned().collect()
     })
 }
 

@@ -1,7 +1,7 @@
 //! What every kind of sketch asks of a solved problem.
 
 use crate::check::{self, Effect, Service};
-use crate::model::{Grid, Placement, Problem, Served};
+use crate::model::{Flow, Grid, Placement, Problem, Served};
 use crate::report::detail::Trip;
 use crate::report::drawing::Square;
 use crate::report::record::Number;
@@ -12,6 +12,7 @@ pub struct Solved<'a> {
     /// Ascending.
     pub chosen: &'a [u32],
     pub effect: Option<&'a Effect>,
+    pub flows: &'a [Flow],
     pub infeasible: bool,
     /// By demand point, the nearest chosen site; empty unless they serve demand.
     pub nearest: Vec<Option<Service>>,
@@ -66,7 +67,9 @@ impl Solved<'_> {
     pub(super) fn out_of_reach(&self) -> Vec<usize> {
         const MOST_STEPS: usize = 2_000_000;
         let (problem, sites) = (self.problem, self.problem.instance.sites.len());
-        let quick = sites.saturating_mul(problem.instance.space.location_count()) <= MOST_STEPS;
+        let quick = sites
+            .saturating_mul(problem.instance.space.location_count().max(problem.instance.demand.len()))
+            <= MOST_STEPS;
         if !(self.infeasible && quick && problem.aim.must_serve_all()) || problem.assigns() {
             return Vec::new();
         }

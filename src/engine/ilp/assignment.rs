@@ -3,7 +3,8 @@
 use super::program::{Program, Sense, Term};
 use super::servers;
 use crate::engine::Run;
-use crate::form::{Lists, NONE, Near, Rules, Service, Serving, Unserved};
+use crate::form::{Aggregate, Lists, NONE, Near, Rules, Service, Serving, Supply, Unserved};
+use crate::model::number::at_most;
 
 /// For each demand point, the sites that may serve it and the variables that say so.
 pub struct Pairs(Lists<(Near, u32)>);
@@ -12,31 +13,43 @@ impl Pairs {
     /// Adds the variables, for the pairs to which `cost` gives one, and the rows that tie them to the sites.
     pub fn add(
         program: &mut Program,
-        service: &Service,
-        must_serve: impl Fn(usize) -> bool,
-        cost: impl Fn(usize, f64) -> Option<f64>,
+        serving: &Serving,
+        cost: impl Fn(usize, Near) -> Option<f64>,
     ) -> Run<Self> {
+        let service = &serving.service;
+        // A part of a point would pay only a part of its distance.
+        let is_whole = !service.split
+            && (service.capacity.is_some()
+                || (serving.aggregate == Aggregate::Largest && serving.unserved() != Unserved::Forbidden));
         let (mut servers, mut found, mut pairs) =
             (servers(service, program.largest_size), Vec::new(), Lists::default());
         program.has_shares |= service.split;
         let mut loads: Vec<Vec<Term>> = vec![Vec::new(); service.site_count];
         for point in 0..service.point_count {
             servers.of(point as u32).clone_into(&mut found);
+            let in_reach = if service.goes_to_nearest { found.clone() } else { Vec::new() };
             // The site's row would say so too, but not for loads that are within a solver's tolerance of 0.
             let fits = |capacity: &Vec<f64>, site: u32| match service.split {
                 true => service.load.get(point) == 0.0 || capacity[site as usize] > 0.0,
                 false => service.load.get(point) <= capacity[site as usize],
             };
             found.retain(|near| service.capacity.as_ref().is_none_or(|capacity| fits(capacity, near.row)));
-            let mut variable =
-                |cost| program.add_variable(1.0, service.capacity.is_some() && !service.split, cost);
-            pairs.push(found.iter().filter_map(|&near| Some((near, variable(cost(point, near.distance)?)))));
+            let mut variable = |cost| program.add_variable(1.0, is_whole, cost);
+            pairs.push(found.iter().filter_map(|&near| Some((near, variable(cost(point, near)?)))));
             for &(near, serves) in &pairs[point] {
                 program.add(vec![(serves, 1.0), (near.row, -1.0)], Sense::AtMost, 0.0)?;
                 loads[near.row as usize].push((serves, service.load.get(point)));
             }
+            // Wagner and Falkson's rows: with a site open, no point goes to a farther one.
+            for site in in_reach {
+                let farther = pairs[point].iter().filter(|pair| !at_most(pair.0.distance, site.distance));
+                let terms: Vec<Term> = farther.map(|pair| (pair.1, 1.0)).chain([(site.row, 1.0)]).collect();
+                if terms.len() > 1 {
+                    program.add(terms, Sense::AtMost, 1.0)?;
+                }
+            }
             let once = pairs[point].iter().map(|&(_, serves)| (serves, 1.0)).collect();
-            program.add(once, if must_serve(point) { Sense::Equal } else { Sense::AtMost }, 1.0)?;
+            program.add(once, if serving.must_serve(point) { Sense::Equal } else { Sense::AtMost }, 1.0)?;
         }
         for (site, (mut terms, &capacity)) in
             (0..).zip(loads.into_iter().zip(service.capacity.iter().flatten()))
@@ -58,7 +71,42 @@ impl Pairs {
             let weights = near.map(|(point, pair)| (pair.1, quota.weight.get(point)));
             program.add(weights.collect(), Sense::AtLeast, quota.needed)?;
         }
-        Ok(Self(pairs))
+        if let Unserved::UpTo(spare) = serving.unserved() {
+            let by_point = pairs.iter().enumerate().filter(|(point, _)| !serving.must_serve(*point));
+            let weights = by_point
+                .flat_map(|(point, pairs)| pairs.iter().map(move |pair| (pair.1, service.weight.get(point))));
+            program.add(weights.collect(), Sense::AtLeast, serving.optional_weight() - spare)?;
+        }
+        let pairs = Self(pairs);
+        service
+            .supply
+            .iter()
+            .filter(|supply| supply.is_limited())
+            .try_for_each(|supply| pairs.add_flows(program, service, supply))?;
+        Ok(pairs)
+    }
+
+    /// A flow from each plant to each site, which pays what the plant costs beyond the site's cheapest.
+    fn add_flows(&self, program: &mut Program, service: &Service, supply: &Supply) -> Run {
+        let (unit, mut needs) =
+            (unit_for([service.total_weight()].into_iter()), vec![Vec::new(); service.site_count]);
+        for (point, pairs) in self.0.iter().enumerate() {
+            pairs.iter().for_each(|&(near, serves)| {
+                needs[near.row as usize].push((serves, service.weight.get(point)))
+            });
+        }
+        let mut sent = vec![Vec::new(); supply.capacity.len()];
+        for (mut terms, plants) in needs.into_iter().zip(supply.plants.iter()) {
+            for &(plant, extra) in plants {
+                let flow = program.add_variable(1.0, false, unit * extra);
+                terms.push((flow, -unit));
+                sent[plant as usize].push((flow, 1.0));
+            }
+            program.add(terms, Sense::AtMost, 0.0)?;
+        }
+        (program.has_shares, program.has_only_flows) = (true, !service.split);
+        let mut limited = sent.into_iter().zip(&supply.capacity).filter(|plant| plant.1.is_finite());
+        limited.try_for_each(|(terms, capacity)| program.add(terms, Sense::AtMost, capacity / unit))
     }
 
     /// Who serves each point in a solution; `None` if one of its `sites` may not bear that load, or a level is missed.
@@ -83,14 +131,9 @@ pub fn total(total: &Serving, rules: &Rules, entries: usize) -> Run<(Program, Pa
     // Each point pays for going unserved, and a pair pays that back.
     let unserved = |point| if total.must_serve(point) { 0.0 } else { total.point_cost.of_unserved(point) };
     program.offset = (0..service.point_count).map(unserved).sum();
-    let cost = |point, distance| Some(total.point_cost.at(point, distance) - unserved(point));
-    let pairs = Pairs::add(&mut program, service, |point| total.must_serve(point), cost)?;
-    if let Unserved::UpTo(spare) = total.unserved() {
-        let by_point = pairs.0.iter().enumerate().filter(|(point, _)| !total.must_serve(*point));
-        let weights = by_point
-            .flat_map(|(point, pairs)| pairs.iter().map(move |pair| (pair.1, service.weight.get(point))));
-        program.add(weights.collect(), Sense::AtLeast, total.optional_weight() - spare)?;
-    }
+    let cost =
+        |point, near| Some(total.pair_cost(point, near) - unserved(point)).filter(|cost| cost.is_finite());
+    let pairs = Pairs::add(&mut program, total, cost)?;
     Ok((program, pairs))
 }
 
@@ -98,7 +141,7 @@ pub fn total(total: &Serving, rules: &Rules, entries: usize) -> Run<(Program, Pa
 /// If it `is_scaled` that variable is at most 1, as rounding the rows needs.
 pub fn worst(worst: &Serving, rules: &Rules, entries: usize, is_scaled: bool) -> Run<Program> {
     let mut program = Program::choosing(rules, None, entries)?;
-    let pairs = Pairs::add(&mut program, &worst.service, |_| true, |_, _| Some(0.0))?;
+    let pairs = Pairs::add(&mut program, worst, |_, _| Some(0.0))?;
     let all = pairs
         .0
         .iter()

@@ -23,14 +23,16 @@ impl Job<'_> {
         loop {
             let blind_spot = conditioning::blind_spot(&program);
             let raise_bound = |bound| self.incumbent.raise_bound(self.form.attainable(bound - blind_spot));
-            let Some(sites) = self.run(&mut program, pairs, &raise_bound)? else {
+            let Some((sites, values)) = self.run(&mut program, pairs, &raise_bound)? else {
                 self.incumbent.raise_bound(f64::INFINITY);
                 return Ok(None);
             };
             if self.incumbent.is_closed() {
                 return Ok(Some(sites));
             }
-            if program.has_shares {
+            if program.has_only_flows {
+                program.exclude(&values)?;
+            } else if program.has_shares {
                 // Rounded rows let shares gain a little. These sites have had their exact price, so go on to the rest.
                 program.exclude_sites(&sites)?;
             } else if !conditioning::cap_costs(&mut program, self.incumbent.cost()) {
@@ -41,7 +43,7 @@ impl Job<'_> {
 
     /// Finds the sites of any solution of a program with no objective.
     pub fn decide(&self, mut program: Program, pairs: Option<&Pairs>) -> Run<Option<Vec<u32>>> {
-        self.run(&mut program, pairs, &|_| {})
+        Ok(self.run(&mut program, pairs, &|_| {})?.map(|found| found.0))
     }
 
     /// Solves `program`, and again with a cut for as long as its solution holds only by rounding.
@@ -50,7 +52,7 @@ impl Job<'_> {
         program: &mut Program,
         pairs: Option<&Pairs>,
         raise_bound: &dyn Fn(f64),
-    ) -> Run<Option<Vec<u32>>> {
+    ) -> Run<Option<(Vec<u32>, Vec<f64>)>> {
         loop {
             self.incumbent.poll()?;
             let mut observe = |values: Option<&[f64]>, bound| {
@@ -62,8 +64,8 @@ impl Job<'_> {
             let sites = self.record(program, pairs, &values)?;
             // The solver pruned by this number, which its tolerances may have put below the placement's cost.
             raise_bound(program.objective(&values));
-            if sites.is_some() {
-                return Ok(sites);
+            if let Some(sites) = sites {
+                return Ok(Some((sites, values)));
             }
             if let Some(cut) = conditioning::cover_cut(program, &values) {
                 program.add(cut.terms, cut.sense, cut.limit)?;
@@ -94,10 +96,10 @@ impl Job<'_> {
             Some((_, serving)) if serving.service.split => {
                 transport::best_split(serving, &sites, &self.incumbent.clock)?
             }
-            Some((pairs, serving)) => pairs.served(&serving.service, &sites, values).map(|served| {
-                let servers = served.iter().map(|near| near.distance.is_finite().then_some(near.row));
-                (serving.assigned_cost(&sites, &served), Placement::assigning_whole(sites.clone(), servers))
-            }),
+            Some((pairs, serving)) => match pairs.served(&serving.service, &sites, values) {
+                Some(served) => transport::whole(serving, &sites, &served, &self.incumbent.clock)?,
+                None => None,
+            },
             None => Some((self.form.cost(&sites, &mut Scratch::default()), Placement::of(sites.clone()))),
         };
         let Some((cost, placement)) = priced else { return Ok(None) };

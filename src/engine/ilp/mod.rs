@@ -8,11 +8,12 @@ mod disperse;
 mod job;
 mod market;
 mod program;
+mod refuel;
 mod spread;
 mod sums;
 mod total;
 
-use super::{Halt, Incumbent, Run};
+use super::{Halt, Incumbent, Run, equity};
 use crate::form::{Aggregate, Form, Goal, Reach, Response, Service};
 pub use backend::Backend;
 use backend::Solver;
@@ -23,6 +24,11 @@ pub use program::{Program, Sense};
 const BYTES_PER_ENTRY: usize = 400;
 
 pub fn solve(form: &Form, incumbent: &Incumbent, backend: Backend, bytes: usize) -> Run {
+    if let Some(own) = form.equity() {
+        return equity::solve(form, own, incumbent, |proxy, own| solve(proxy, own, backend, bytes));
+    } else if !is_linear(form) {
+        return Err(Halt::Declined(NOT_LINEAR.to_owned()));
+    }
     let solver = Solver { backend, clock: &incumbent.clock };
     let job = Job { form, incumbent, solver, entries: bytes / BYTES_PER_ENTRY, bytes };
     let run = match &form.goal {
@@ -54,7 +60,14 @@ pub fn solve(form: &Form, incumbent: &Incumbent, backend: Backend, bytes: usize)
     ))
 }
 
-/// One program whose optimum is the least cost of `form`.
+pub const NOT_LINEAR: &str =
+    "`equity` across scenarios or periods is not linear, so no integer program states it";
+
+pub fn is_linear(form: &Form) -> bool {
+    !matches!(&form.goal, Goal::Sums(sums) if matches!(sums.cases[0].serving.aggregate, Aggregate::Exponential(_)))
+}
+
+/// One program whose optimum is the least cost of `form`, which is no `equity`.
 pub fn complete_program(form: &Form, entries: usize) -> Run<Program> {
     let rules = &form.rules;
     match &form.goal {
@@ -64,6 +77,7 @@ pub fn complete_program(form: &Form, entries: usize) -> Run<Program> {
         Goal::Sums(own) => sums::program(own, rules, entries),
         Goal::Serve(serving) => match &serving.response {
             Response::Share(rivalry) => market::program(&serving.service, rivalry, rules, entries),
+            Response::Route(journeys) => refuel::program(&serving.service, journeys, rules, entries),
             _ if serving.aggregate == Aggregate::Largest => assignment::worst(serving, rules, entries, false),
             _ if total::needs_pairs(serving) => Ok(assignment::total(serving, rules, entries)?.0),
             _ if total::has_rings(serving) => total::complete_median(serving, rules, entries),

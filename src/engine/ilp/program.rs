@@ -37,6 +37,8 @@ pub struct Program {
     pub offset: f64,
     /// Whether a placement may need continuous variables strictly between 0 and 1.
     pub has_shares: bool,
+    /// Whether those are only flows from plants, and sites alone do not say who goes where.
+    pub has_only_flows: bool,
     /// The first variables choose these sites.
     pub sites: Vec<u32>,
     variable_of: Vec<u32>,
@@ -65,6 +67,7 @@ impl Program {
             constraints: Vec::new(),
             offset: 0.0,
             has_shares: false,
+            has_only_flows: false,
             sites,
             variable_of,
             size,

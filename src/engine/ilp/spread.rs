@@ -6,7 +6,7 @@ use super::assignment::Pairs;
 use super::job::Job;
 use super::program::{Program, Sense};
 use crate::engine::{Halt, Run};
-use crate::form::{Near, Reach, Scratch, Serving};
+use crate::form::{Near, Reach, Scratch, Serving, Unserved};
 
 pub fn solve(job: &Job, worst: &Serving) -> Run {
     let incumbent = job.incumbent;
@@ -16,10 +16,11 @@ pub fn solve(job: &Job, worst: &Serving) -> Run {
         let (low, high) = (incumbent.bound(), incumbent.cost());
         let limit = if high.is_finite() { low + (high - low) / 2.0 } else { f64::MAX };
         let allowed = |point, distance| worst.point_cost.at(point, distance) <= limit;
-        let possible = if worst.service.capacity.is_some() {
+        let is_for_all = worst.unserved() == Unserved::Forbidden;
+        let possible = if worst.service.capacity.is_some() || !is_for_all {
             let mut program = Program::choosing(&job.form.rules, None, job.entries)?;
-            let free = |point, distance| allowed(point, distance).then_some(0.0);
-            let pairs = Pairs::add(&mut program, &worst.service, |_| true, free)?;
+            let pairs =
+                Pairs::add(&mut program, worst, |point, near| allowed(point, near.distance).then_some(0.0))?;
             hard_points.extend(
                 (hard_points.len()..worst.service.point_count).map(|point| (point, sites_of(worst, point))),
             );
@@ -27,7 +28,9 @@ pub fn solve(job: &Job, worst: &Serving) -> Run {
             // With shares, rounded rows may let in sites whose exact price is above the limit.
             loop {
                 let Some(sites) = job.decide(program.clone(), Some(&pairs))? else { break false };
-                if !program.has_shares || incumbent.cost() <= limit {
+                if (!program.has_shares && (is_for_all || worst.service.capacity.is_some()))
+                    || incumbent.cost() <= limit
+                {
                     break true;
                 }
                 program.exclude_sites(&sites)?;

@@ -41,7 +41,7 @@ fn add_case(program: &mut Program, case: &Case) -> Run<(Vec<Term>, f64)> {
     let form = case.form(None);
     let own = match case.serving.aggregate {
         Aggregate::Largest => assignment::worst(&case.serving, &form.rules, program.largest_size, true)?,
-        Aggregate::Sum => complete_program(&form, program.largest_size)?,
+        Aggregate::Sum | Aggregate::Exponential(_) => complete_program(&form, program.largest_size)?,
     };
     let (sites, first) = (own.sites.len() as u32, program.variables.len() as u32);
     let add = |one: &super::program::Variable| (program.add_variable(one.upper, one.integer, 0.0), one.cost);
@@ -51,10 +51,7 @@ fn add_case(program: &mut Program, case: &Case) -> Run<(Vec<Term>, f64)> {
         for (variable, factor) in row.terms {
             match variable.checked_sub(sites) {
                 Some(later) => terms.push((first + later, factor)),
-                None if case.server(variable).is_none() => {}
-                None => {
-                    terms.extend((0..=case.period as u32).map(|period| (period * sites + variable, factor)))
-                }
+                None => terms.extend(case.choices(variable).map(|choice| (choice, factor))),
             }
         }
         program.add(terms, row.sense, row.limit)?;

@@ -22,6 +22,7 @@ mod lagrange;
 mod market;
 mod median;
 mod reach;
+mod refuel;
 mod selection;
 mod set_cover;
 mod simplex;
@@ -31,14 +32,17 @@ mod threads;
 mod tolerance;
 mod tree;
 
-use super::{Incumbent, Limits, Run};
-use crate::form::{Aggregate, Form, Goal, PairCost, Response, Row, Rules, Serving, Unserved};
+use super::{Incumbent, Limits, Run, equity};
+use crate::form::{Aggregate, Form, Goal, PairCost, Response, Row, Rules, Serving, Sums, Unserved};
 use domain::Domain;
 
 pub fn solve(form: &Form, incumbent: &Incumbent, limits: Limits) -> Run {
     let rules = &form.rules;
     let Some(root) = &Domain::root(rules) else { return Ok(()) };
     incumbent.poll()?;
+    if let Some(own) = form.equity() {
+        return equity::solve(form, own, incumbent, |proxy, own| solve(proxy, own, limits));
+    }
     match &form.goal {
         Goal::Serve(serving) => serve(serving, rules, root, incumbent, limits),
         Goal::Sums(sums) => futures::solve(sums, rules, root, incumbent, limits),
@@ -49,13 +53,16 @@ pub fn solve(form: &Form, incumbent: &Incumbent, limits: Limits) -> Run {
 }
 
 fn serve(serving: &Serving, rules: &Rules, root: &Domain, incumbent: &Incumbent, limits: Limits) -> Run {
+    if let Response::Route(_) = serving.response {
+        return refuel::solve(&Sums::of_one(serving), rules, root, incumbent, limits);
+    }
     let is_assigned = serving.service.capacity.is_some();
     // The pairs that a method reads before it has a placement of its own.
     let pairs = match (serving.aggregate, serving.point_cost.pair) {
         _ if is_assigned => serving.service.most_pairs(),
         (Aggregate::Largest, _) => rules.at_most.saturating_mul(serving.service.point_count),
-        (Aggregate::Sum, PairCost::Travel | PairCost::Gradual) => 0,
-        (Aggregate::Sum, PairCost::Reward | PairCost::Free) => serving.service.most_pairs(),
+        (_, PairCost::Travel | PairCost::Gradual) => 0,
+        (_, PairCost::Reward | PairCost::Free) => serving.service.most_pairs(),
     };
     if limits.tuning.heuristics && pairs > limits.tuning.pairs_for_a_quick_placement {
         incumbent.raise_bound(if serving.aggregate == Aggregate::Sum { serving.least_cost() } else { 0.0 });
@@ -68,6 +75,7 @@ fn serve(serving: &Serving, rules: &Rules, root: &Domain, incumbent: &Incumbent,
         return market::solve(serving, rivalry, rules, root, incumbent, limits);
     }
     match (serving.aggregate, serving.point_cost.pair) {
+        (Aggregate::Exponential(_), _) => unreachable!("`equity` is solved by its proxy"),
         (Aggregate::Largest, _) if is_assigned => {
             capacity::solve_worst(serving, rules, root, incumbent, limits)
         }

@@ -1,6 +1,7 @@
 //! Distances between sites and demand, computed when asked for. This is where the spaces end:
 //! what lies beyond sees only rows of numbers.
 
+mod detours;
 mod kept;
 mod lattice;
 mod lookup;
@@ -9,11 +10,13 @@ mod plane;
 mod routes;
 mod stack;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use super::Journeys;
 use super::step::{common_step, step_of_sum};
 use crate::model::number::is_whole;
 use crate::model::{Instance, Rounding, Space, Streets};
+pub use detours::{Detours, by_row};
 pub use kept::KeptDistances;
 use lattice::Lattice;
 use lookup::Lookup;
@@ -56,7 +59,7 @@ pub struct Scratch {
     network: network::Scratch,
     /// By box of a plane's demand points, the largest key that is of interest; empty if all are.
     horizons: Vec<f64>,
-    /// For a stack: that of each layer, and what one of them has found.
+    /// For a stack, or the two halves of a detour: that of each layer, and what one of them has found.
     layers: Vec<Scratch>,
     of_layer: Vec<Near>,
 }
@@ -110,10 +113,12 @@ enum Geometry {
     Network(Network, [Nodes; 2]),
     Plane(Plane),
     Stack(Stack),
+    Detours(Box<Detours>, OnceLock<Arc<Journeys>>),
 }
 
 pub struct Distances {
     geometry: Geometry,
+    site_count: usize,
     point_count: usize,
     whole: bool,
     grain: f64,
@@ -145,8 +150,34 @@ impl Distances {
 
     /// With the rows at `locations` in place of the sites.
     pub fn from_places(instance: &Instance, locations: &Vec<u32>) -> Self {
-        let tables = [locations, &instance.demand.locations];
-        let (geometry, whole) = match &instance.space {
+        if !instance.demand.are_trips() {
+            return Self::between(&instance.space, [locations, &instance.demand.locations]);
+        }
+        let detours = Box::new(Detours::new(instance, locations));
+        let (whole, grain) =
+            (detours.inward.whole && detours.outward.whole, detours.outward.grain.min(detours.inward.grain));
+        Self::over(
+            Geometry::Detours(detours, OnceLock::new()),
+            [locations.len(), instance.demand.len()],
+            whole,
+            grain,
+        )
+    }
+
+    /// From the rows at `locations` to the sites, which take the place of the demand.
+    pub fn to_sites(instance: &Instance, locations: &Vec<u32>) -> Self {
+        let mut ends = instance.sites.locations.clone();
+        if let Space::Matrix(matrix) = &instance.space {
+            // Validation has made each site a destination too.
+            ends.iter_mut()
+                .for_each(|end| *end = matrix.rows().len() as u32 + matrix.destination_at(*end).unwrap_or(0));
+        }
+        Self::between(&instance.space, [locations, &ends])
+    }
+
+    /// With the first of `tables` as the sites, and the second as the demand.
+    fn between(space: &Space, tables: [&Vec<u32>; 2]) -> Self {
+        let (geometry, whole) = match space {
             Space::Grid(grid) => {
                 let lattice = Lattice::new(grid);
                 let nodes = tables.map(|locations| {
@@ -173,30 +204,54 @@ impl Distances {
             }
             Space::Streets(streets) => (street_network(streets, tables), streets.rounding != Rounding::None),
         };
-        let grain = match &instance.space {
+        let grain = match space {
             _ if whole => 1.0,
             Space::Graph(graph) => common_step(graph.edges.iter().map(|edge| edge.2)),
             Space::Matrix(matrix) => common_step(matrix.distances()),
             Space::Grid(_) | Space::Points(_) | Space::Streets(_) => 0.0,
         };
-        let (rounding, on_streets) = match &instance.space {
+        let (rounding, on_streets) = match space {
             Space::Streets(streets) => (streets.rounding, true),
             _ => (Rounding::None, false),
         };
-        let (point_count, routes) = (instance.demand.len(), Default::default());
-        Self { geometry, point_count, whole, grain, rounding, on_streets, routes }
+        Self { rounding, on_streets, ..Self::over(geometry, tables.map(Vec::len), whole, grain) }
+    }
+
+    fn over(geometry: Geometry, [site_count, point_count]: [usize; 2], whole: bool, grain: f64) -> Self {
+        Self {
+            geometry,
+            site_count,
+            point_count,
+            whole,
+            grain,
+            rounding: Rounding::None,
+            on_streets: false,
+            routes: Default::default(),
+        }
     }
 
     pub fn stacked(stack: Stack) -> Self {
         let own = || stack.layers.iter().map(|layer| &layer.distances);
-        Self {
-            point_count: own().map(|own| own.point_count).sum(),
-            whole: own().all(|own| own.whole),
-            grain: own().map(|own| own.grain).fold(f64::INFINITY, step_of_sum),
-            rounding: Rounding::None,
-            on_streets: false,
-            routes: Default::default(),
-            geometry: Geometry::Stack(stack),
+        let counts =
+            [(stack.site_count * stack.period_count) as usize, own().map(|own| own.point_count).sum()];
+        let (whole, grain) =
+            (own().all(|own| own.whole), own().map(|own| own.grain).fold(f64::INFINITY, step_of_sum));
+        Self::over(Geometry::Stack(stack), counts, whole, grain)
+    }
+
+    /// If the demand is trips.
+    pub fn detours(&self) -> Option<&Detours> {
+        if let Geometry::Detours(detours, _) = &self.geometry { Some(detours) } else { None }
+    }
+
+    /// Those of the trips of `instance`. No variant of a problem changes `range` or `detour`, so they are kept.
+    pub fn journeys(&self, instance: &Instance, range: f64, detour: f64) -> Arc<Journeys> {
+        let Geometry::Detours(detours, known) = &self.geometry else { return Arc::default() };
+        match instance.demand.are_trips() {
+            true => {
+                Arc::clone(known.get_or_init(|| Arc::new(Journeys::new(instance, detours, range, detour))))
+            }
+            false => Arc::default(),
         }
     }
 
@@ -215,7 +270,7 @@ impl Distances {
         match &self.geometry {
             Geometry::Lattice(..) | Geometry::Plane(_) => true,
             Geometry::Network(network, _) => !network.is_directed(),
-            Geometry::Lookup(_) | Geometry::Stack(_) => false,
+            Geometry::Lookup(_) | Geometry::Stack(_) | Geometry::Detours(..) => false,
         }
     }
 
@@ -244,7 +299,9 @@ impl Distances {
         match &self.geometry {
             Geometry::Plane(plane) => Scratch { horizons: plane.horizons(limits), ..Scratch::default() },
             Geometry::Stack(stack) => stack.scratch_within(limits),
-            Geometry::Lookup(_) | Geometry::Lattice(..) | Geometry::Network(..) => Scratch::default(),
+            Geometry::Lookup(_) | Geometry::Lattice(..) | Geometry::Network(..) | Geometry::Detours(..) => {
+                Scratch::default()
+            }
         }
     }
 
@@ -279,9 +336,14 @@ impl Distances {
         self.scan((Table::Demand, point), Table::Sites, Heading::Backward, limit, scratch, found);
     }
 
+    /// The sites at most `limit` from a site, going there.
+    pub fn sites_from(&self, site: u32, limit: f64, scratch: &mut Scratch, found: &mut Vec<Near>) {
+        self.scan((Table::Sites, site), Table::Sites, Heading::Forward, limit, scratch, found);
+    }
+
     /// The other sites at most `limit` from a site, in the shorter direction.
     pub fn sites_around(&self, site: u32, limit: f64, scratch: &mut Scratch, found: &mut Vec<Near>) {
-        self.scan((Table::Sites, site), Table::Sites, Heading::Forward, limit, scratch, found);
+        self.sites_from(site, limit, scratch, found);
         if !self.are_symmetric() {
             let mut against = Vec::new();
             self.scan((Table::Sites, site), Table::Sites, Heading::Backward, limit, scratch, &mut against);
@@ -349,6 +411,7 @@ impl Distances {
             Geometry::Plane(plane) => plane.scan((table, row), targets, (limit, &scratch.horizons), found),
             Geometry::Lookup(lookup) => lookup.scan((table, row), targets, heading, limit, found),
             Geometry::Stack(stack) => stack.scan((table, row), targets, limit, scratch, found),
+            Geometry::Detours(detours, _) => detours.scan((table, row), targets, limit, scratch, found),
         }
     }
 
@@ -381,6 +444,7 @@ impl Distances {
             Geometry::Plane(plane) => plane.nearest(sites, nearest),
             Geometry::Lookup(lookup) => lookup.nearest(sites, nearest),
             Geometry::Stack(stack) => stack.nearest(sites, limit, scratch, nearest),
+            Geometry::Detours(detours, _) => detours.nearest(sites, scratch, nearest),
         }
     }
 
@@ -389,6 +453,7 @@ impl Distances {
         match &self.geometry {
             Geometry::Plane(plane) => plane.locality_order(table),
             Geometry::Stack(stack) => stack.locality_order(table),
+            Geometry::Detours(detours, _) => detours.locality_order(table),
             Geometry::Lattice(_, nodes)
             | Geometry::Network(_, nodes)
             | Geometry::Lookup(Lookup { nodes, .. }) => {

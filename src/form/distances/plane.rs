@@ -211,8 +211,7 @@ impl Plane {
             Metric::Manhattan => {}
             Metric::Haversine => {
                 let mut degrees = [[0.0; BOX_SIZE]; 4];
-                for slot in 0..keys.len() {
-                    let [[x1, y1], [x2, y2]] = ends(slot);
+                for (slot, [[x1, y1], [x2, y2]]) in (0..keys.len()).map(&ends).enumerate() {
                     (degrees[0][slot], degrees[1][slot], degrees[2][slot], degrees[3][slot]) =
                         (x1, y1, x2, y2);
                 }

@@ -32,7 +32,7 @@ pub use values::{Amount, Choice, Flag, Id, Named, Number, OneOrMore, Text};
 use super::context::Context;
 use super::error::{quote, remedy};
 use super::number::{Range, parse_plain};
-use super::table::{DemandFields, RivalFields};
+use super::table::{DemandFields, PlantFields, RivalFields, TripFields};
 use super::yaml::{Node, Value};
 use crate::model::{Across, Expect, Objective, SpaceKind, Then};
 use key::{keys, mismatch, shown};
@@ -59,6 +59,8 @@ keys! {
         sites: SitesValue,
         /// The clients.
         demand: TableValue<DemandFields>,
+        /// In place of `demand`: journeys, which a site serves at a detour.
+        trips: TableValue<TripFields>,
         /// The competitors, under `market-share`.
         rivals: TableValue<RivalFields>,
         /// The sites that are open already, at no cost.
@@ -73,6 +75,18 @@ keys! {
         times: Count,
         /// The fraction of the weight to cover.
         share: Share,
+        /// The chance that a site is out, from 0 to below 1.
+        busy: Share,
+        /// How much more long trips count, for each unit of distance.
+        aversion: Amount,
+        /// How far a vehicle goes between two stops.
+        range: Amount,
+        /// By what share a route may be longer than the shortest.
+        detour: Amount,
+        /// The plants from which the sites get what they serve.
+        supply: SupplyKeys,
+        /// `nearest` lets a point go only to a nearest chosen site.
+        assign: Named<Assign>,
         /// Whether to multiply each distance by its weight.
         weighted: Flag,
         /// Whether to add the chosen sites' costs.
@@ -117,6 +131,16 @@ keys! {
         expect: Expected,
         /// The version of the format, which is 1.
         version: Count,
+    }
+}
+
+keys! {
+    #[schema("required": ["from"])]
+    pub struct SupplyKeys {
+        /// The plants.
+        from: TableValue<PlantFields>,
+        /// The cost of one unit of weight over one unit of distance from a plant; the problem's `rate` by default.
+        rate: Amount,
     }
 }
 
@@ -185,7 +209,11 @@ impl Description {
             if let Some(GroupsValue::Column(column)) = self.groups.get() { Some(column) } else { None };
         let sets = self.rules().flat_map(|rule| [&rule.require, &rule.forbid, &rule.among]).chain(existing);
         let sets = sets.chain(self.scenario_keys().map(|scenario| &scenario.closed));
-        let clauses = sets.filter_map(|set| set.get()?.condition()).flat_map(|condition| &condition.clauses);
+        let of_covers = self.rules().filter_map(|rule| rule.r#where.get());
+        let clauses = sets
+            .filter_map(|set| set.get()?.condition())
+            .chain(of_covers)
+            .flat_map(|condition| &condition.clauses);
         let sums = self.rules().filter_map(|rule| match rule.sum.get()? {
             Factors::Column(column) => Some(column),
             Factors::Listed(_) => None,
@@ -307,6 +335,7 @@ impl Choice for Then {
         &[("median", Self::Median), ("cost", Self::Cost), ("backup", Self::Backup)];
 }
 
+choice!(Assign { Any = "any", Nearest = "nearest" });
 choice!(Unreachable { Keep = "keep", Skip = "skip" });
 
 #[derive(Clone, Debug)]

@@ -34,7 +34,7 @@ impl FromYaml for Constraints {
 }
 
 keys! {
-    #[schema("oneOf": exactly_one(&RuleKeys::KINDS), "dependencies": {"if": ["then"]})]
+    #[schema("oneOf": one_kind(), "dependencies": {"if": ["then"]})]
     pub struct RuleKeys {
         /// Sites that must be chosen.
         require: SiteSet,
@@ -50,7 +50,7 @@ keys! {
         r#if: Id,
         /// A factor for each site, added up over those chosen; or the column that holds them.
         sum: Factors,
-        /// A column of the sites; a limited number are chosen for each of its values.
+        /// A column of the sites; a limited number are chosen for each of its values. With `cover`, a column of the demand.
         per: Text,
         /// The share of the weight that must have a chosen site `within` a distance.
         cover: Share,
@@ -62,11 +62,24 @@ keys! {
         then: Id,
         /// The distance for `cover`.
         within: Amount,
+        /// The demand that `cover` is about, by a test on each of these columns.
+        r#where: Condition,
+        /// The demand that `cover` is about, by a layer of polygons.
+        inside: LayerValue,
         /// A lower limit for `among`, `per` or `sum`.
         at_least: Factor,
         /// An upper limit for `among`, `per` or `sum`.
         at_most: Factor,
     }
+}
+
+/// Beside `cover`, `per` starts no rule of its own.
+fn one_kind() -> Json {
+    let mut kinds = exactly_one(&RuleKeys::KINDS);
+    if let Some(per) = RuleKeys::KINDS.iter().position(|&kind| kind == "per") {
+        kinds[per]["not"] = exactly_one(&["cover"])[0].take();
+    }
+    kinds
 }
 
 impl RuleKeys {

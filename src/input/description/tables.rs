@@ -17,16 +17,16 @@ use crate::input::table::{Cell, Condition, Content, Crs, Field, Frame, Kind, Not
 use crate::input::yaml::{Node, Value};
 use crate::input::{encoding, limits};
 
-/// The `sites`, `demand` or `rivals` table.
+/// A table such as `sites` or `demand`.
 #[derive(Clone, Debug)]
 pub enum TableValue<K: Kind> {
-    Listed(Rows<K>),
-    Filed(TableKeys<K>),
+    Listed(Box<Rows<K>>),
+    Filed(Box<TableKeys<K>>),
 }
 
 impl<K: Kind> Default for TableValue<K> {
     fn default() -> Self {
-        Self::Listed(Rows::default())
+        Self::Listed(Box::default())
     }
 }
 
@@ -48,12 +48,12 @@ impl<K: Kind> TableValue<K> {
 impl<K: Kind> FromYaml for TableValue<K> {
     fn from_yaml(context: &mut Context, node: &Node, key: &'static str) -> Option<Self> {
         let keys = match node.value {
-            Value::List(_) => return Rows::from_yaml(context, node, key).map(Self::Listed),
+            Value::List(_) => return Rows::from_yaml(context, node, key).map(Box::new).map(Self::Listed),
             Value::Scalar(..) => TableKeys { source: FileKeys::at(context, node), ..TableKeys::default() },
             Value::Map(_) => TableKeys::from_yaml(context, node, key)?,
         };
         match keys.source.file.has() {
-            true => Some(Self::Filed(keys)),
+            true => Some(Self::Filed(Box::new(keys))),
             false => {
                 context.refuse(node.line, format!("`{key}` must be a list, a path, or a map with `file`"))
             }

@@ -41,10 +41,17 @@ pub fn of_columns(context: &mut Context, description: &Description, problem: &Pr
         refuse_marks(context, label, spare, objective.serves_demand() && !description.existing.has());
     }
     let (competes, of_existing) = (objective.competes(), spare(&listed.existing.iter().collect::<Vec<_>>()));
+    let of_plants = spare(&listed.plants.iter().collect::<Vec<_>>());
     let on_request = [
+        (
+            "handling",
+            problem.aim.prices().is_some_and(|prices| prices.supply_rate.is_some()),
+            [&of_sites[..], &of_existing, &of_plants],
+        ),
+        ("units", problem.aim.busy().is_some(), [&of_sites, &of_existing, &[]]),
         ("attraction", competes, [&of_sites[..], &of_existing, &of_rivals]),
         ("min_load", objective.takes_loads(), [&of_sites, &of_existing, &[]]),
-        ("radius", objective.serves_demand(), [&of_sites, &of_existing, &of_demand]),
+        ("radius", objective.takes("radius"), [&of_sites, &of_existing, &of_demand]),
     ];
     for (field, _, spare) in on_request.into_iter().filter(|field| field.1) {
         let is_named = |spare: &&(String, Spare)| {

@@ -24,6 +24,7 @@ pub fn of_radius(context: &mut Context, description: &Description, problems: &[P
     let (instance, unit) = (&problems[0].instance, problems[0].instance.space.unit());
     let Some(unit @ ("metres" | "feet")) = unit.filter(|_| !description.unit.has()) else { return };
     if radius == 0.0
+        || instance.demand.are_trips()
         || radius > LARGEST_SUSPECT
         || Room::Checked.ask(instance.space.location_count(), BYTES_PER_LOCATION).is_err()
     {

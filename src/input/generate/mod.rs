@@ -45,7 +45,9 @@ impl Recipe {
     ) -> Result<Self, String> {
         let takes_points = objective.descriptor().spaces.contains(&SpaceKind::Points);
         let on_grid = on_grid.unwrap_or(!takes_points);
-        if !on_grid && !takes_points {
+        if on_grid && objective == Objective::Refuel {
+            return Err("`refuel` is generated only on points".to_owned());
+        } else if !on_grid && !takes_points {
             return Err(format!("`{objective}` cannot lie on points; use `--space grid`"));
         }
         let (most, meaning) = if on_grid {
@@ -97,6 +99,8 @@ impl Recipe {
             Objective::MaxCover => format!("radius: {}\n", (0.8 * even_share).ceil()),
             Objective::SetCover => format!("radius: {}\n", (1.5 * even_share).ceil().max(farthest)),
             Objective::MarketShare => format!("decay: {{linear: {}}}\n", (2.0 * even_share).ceil()),
+            Objective::Equity => format!("aversion: {:.2e}\n", 1.0 / even_share),
+            Objective::Refuel => format!("range: {}\ndetour: 0.1\n", (3.0 * even_share).ceil()),
             _ => String::new(),
         }
     }

@@ -20,13 +20,14 @@ pub fn place_by_sites(existing: &mut Table, sites: &Table) {
     }
 }
 
-/// Brings the rows of the table, as the space has `joined` them, among the sites. Gives their rows there.
+/// Brings the rows of the table, as the space has `joined` them, among the sites. Gives their rows there,
+/// each with the number of its units.
 pub fn add(
     context: &mut Context,
     instance: &mut Instance,
     listed: &mut Listed,
     mut joined: Sites,
-) -> Vec<u32> {
+) -> Vec<(u32, f64)> {
     let Some(table) = listed.existing.as_ref().filter(|table| table.len() == joined.len()) else {
         return Vec::new();
     };
@@ -51,10 +52,15 @@ pub fn add(
     let pairs = || named.iter().enumerate().filter_map(|(row, site)| Some((row, (*site)? as usize)));
     pairs().for_each(|(row, site)| doubt_namesake(context, instance, table, &joined, row, site));
     append(instance, joined.only(&added));
-    let Sites { capacity, radius, min_load, attraction, labels, locations, .. } = &mut instance.sites;
-    for (field, column) in
-        [("capacity", capacity), ("radius", radius), ("min_load", min_load), ("attraction", attraction)]
-    {
+    let Sites { capacity, radius, min_load, attraction, handling, labels, locations, .. } =
+        &mut instance.sites;
+    for (field, column) in [
+        ("capacity", capacity),
+        ("radius", radius),
+        ("min_load", min_load),
+        ("attraction", attraction),
+        ("handling", handling),
+    ] {
         let Some(given) = table.numbers(field) else { continue };
         let mut numbers: Vec<f64> = (0..locations.len()).map(|site| column.get(site)).collect();
         pairs().filter(|&(row, _)| !given[row].is_nan()).for_each(|(row, site)| numbers[site] = given[row]);
@@ -70,7 +76,10 @@ pub fn add(
         table.label(),
         format!("{} among the sites, and {} added to them", counted(pairs().count(), "row"), added.len()),
     );
-    pairs().map(|pair| pair.1).chain(first_added..locations.len()).map(|site| site as u32).collect()
+    pairs()
+        .chain(added.into_iter().zip(first_added..))
+        .map(|(row, site)| (site as u32, joined.units.get(row)))
+        .collect()
 }
 
 /// Two files that each count their rows have ids in common by chance.
@@ -82,10 +91,7 @@ fn doubt_namesake(
     row: usize,
     site: usize,
 ) {
-    let own = match instance.space.spots() {
-        Some((_, coordinates)) => Some(coordinates[joined.locations[row] as usize]),
-        None => None,
-    };
+    let own = instance.space.spots().map(|spots| spots.1[joined.locations[row] as usize]);
     let metric = if instance.is_geographic() { Metric::Haversine } else { Metric::Euclidean };
     let away = |site: usize| Some(metric.measure(own?, instance.site_position(site)?));
     let is_elsewhere = match away(site) {
@@ -129,6 +135,8 @@ fn append(instance: &mut Instance, mut more: Sites) {
     for (own, other) in [
         (&mut sites.cost, more.cost),
         (&mut sites.attraction, more.attraction),
+        (&mut sites.handling, more.handling),
+        (&mut sites.units, more.units),
         (&mut sites.min_load, more.min_load),
         (&mut sites.capacity, more.capacity),
         (&mut sites.radius, more.radius),

@@ -7,9 +7,13 @@ use crate::input::description::{Description, ExistingValue, Key, SitesValue, Sou
 use crate::input::error::quote;
 use crate::input::ids::Locator;
 use crate::input::table::{
-    BLANK, CandidateFields, DemandFields, Kind, OtherColumns, RivalFields, SiteFields, Table,
+    BLANK, CandidateFields, DemandFields, Kind, OtherColumns, PlantFields, RivalFields, SiteFields, Table,
 };
+use crate::input::trips;
 use crate::model::{Column, Demand, Instance, Objective, Positions, Sites};
+
+/// The rivals, the existing sites of their own table, the plants, and the destinations of the trips.
+pub type Others = [Sites; 4];
 
 /// What a problem says about sites, demand and sources, beside its space.
 #[derive(Default)]
@@ -17,6 +21,9 @@ pub struct Listed<'a> {
     pub sites: Option<Table>,
     pub demand: Option<Table>,
     pub rivals: Option<Table>,
+    pub plants: Option<Table>,
+    /// Where each row of the demand ends, if they are trips.
+    pub destinations: Option<Table>,
     /// The open sites, if they are a table of their own, and their rows among the sites once they are added.
     pub existing: Option<Table>,
     pub existing_sites: Vec<u32>,
@@ -36,7 +43,7 @@ impl<'a> Listed<'a> {
         let (sites, are_candidates) = match description.sites.get() {
             Some(SitesValue::Table(value)) => (value.table(context, SiteFields::FIELDS), false),
             Some(SitesValue::Spaced(_)) => (None, true),
-            None => (None, description.streets.has() && !description.sites.has()),
+            None => (None, description.streets.has() && !description.sites.has() && !description.trips.has()),
         };
         let mut existing = None;
         if let Some(ExistingValue::Table(value)) = description.existing.get() {
@@ -44,10 +51,21 @@ impl<'a> Listed<'a> {
             incomplete = existing.is_none();
         }
         let fields = if are_candidates { CandidateFields::FIELDS } else { DemandFields::FIELDS };
-        let demand = description.demand.get().and_then(|value| value.table(context, fields));
+        let (demand, destinations) = match description.trips.has() {
+            true => trips::read(context, description).map(<(Table, Table)>::from).unzip(),
+            false => (description.demand.get().and_then(|value| value.table(context, fields)), None),
+        };
+        let plants =
+            description.supply.get().and_then(|keys| keys.from.get()?.table(context, PlantFields::FIELDS));
+        if description.supply.get().is_some_and(|keys| !keys.from.has()) {
+            context.error(description.supply.line, "`supply` needs `from`, the table of plants");
+        }
         if let Some(demand) = &demand {
             let is_misplaced = |field: &&str| !are_candidates && demand.column(field).is_some();
-            for field in ["cost", "capacity", "min_load", "attraction"].into_iter().filter(is_misplaced) {
+            for field in ["cost", "capacity", "min_load", "attraction", "handling", "units"]
+                .into_iter()
+                .filter(is_misplaced)
+            {
                 let cause = format!(
                     "`{field}` is a field of `sites`; `demand` has it only where it gives the candidates"
                 );
@@ -59,12 +77,15 @@ impl<'a> Listed<'a> {
         Self {
             incomplete: incomplete
                 || (description.sites.has() && !are_candidates) != sites.is_some()
-                || description.demand.has() != demand.is_some()
+                || (description.demand.has() || description.trips.has()) != demand.is_some()
+                || description.supply.has() != plants.is_some()
                 || description.rivals.has() != rivals.is_some(),
             sources: has_sources.then_some(&description.sources),
             sites,
             demand,
             rivals,
+            plants,
+            destinations,
             existing,
             existing_sites: Vec::new(),
             points: None,
@@ -84,7 +105,7 @@ impl<'a> Listed<'a> {
 
     pub fn site_columns<'s>(&'s self, instance: &'s Instance) -> OtherColumns<'s> {
         OtherColumns::new("sites", self.site_tables(), self.existing.as_ref(), instance.sites.len(), |site| {
-            instance.site_id(site)
+            instance.site_id(instance.sites.first_unit(site))
         })
     }
 
@@ -106,11 +127,23 @@ impl<'a> Listed<'a> {
     }
 
     pub fn tables(&self) -> impl Iterator<Item = &Table> {
-        self.sites.iter().chain(&self.demand).chain(&self.rivals).chain(&self.existing)
+        self.sites
+            .iter()
+            .chain(&self.demand)
+            .chain(&self.rivals)
+            .chain(&self.existing)
+            .chain(&self.plants)
+            .chain(&self.destinations)
     }
 
     pub fn tables_mut(&mut self) -> impl Iterator<Item = &mut Table> {
-        self.sites.iter_mut().chain(&mut self.demand).chain(&mut self.rivals).chain(&mut self.existing)
+        self.sites
+            .iter_mut()
+            .chain(&mut self.demand)
+            .chain(&mut self.rivals)
+            .chain(&mut self.existing)
+            .chain(&mut self.plants)
+            .chain(&mut self.destinations)
     }
 
     /// For a space that finds rows by their ids. A matrix that `goes_in_order` needs none for sites and demand.
@@ -120,6 +153,7 @@ impl<'a> Listed<'a> {
             (&mut self.demand, goes_in_order),
             (&mut self.rivals, false),
             (&mut self.existing, false),
+            (&mut self.plants, false),
         ];
         let errors_before = context.error_count();
         for (table, goes_in_order) in tables {
@@ -131,10 +165,20 @@ impl<'a> Listed<'a> {
         (context.error_count() == errors_before).then_some(())
     }
 
-    /// The rivals and the existing sites of their own table, as `join` places a table's rows.
-    pub fn others<'t>(&'t self, mut join: impl FnMut(&'t Table) -> Joined<'t>) -> [Sites; 2] {
-        [&self.rivals, &self.existing]
+    /// The tables beside the sites and the demand, as `join` places a table's rows.
+    pub fn others<'t>(&'t self, mut join: impl FnMut(&'t Table) -> Joined<'t>) -> Others {
+        [&self.rivals, &self.existing, &self.plants, &self.destinations]
             .map(|table| table.as_ref().map_or(Sites::at(Vec::new()), |table| join(table).sites()))
+    }
+
+    /// What a row of one of those is.
+    pub fn noun_of(&self, table: &Table) -> &'static str {
+        let is = |own: &Option<Table>| own.as_ref().is_some_and(|own| std::ptr::eq(own, table));
+        match (is(&self.plants), is(&self.destinations)) {
+            (true, _) => "a plant",
+            (_, true) => "the end of a trip",
+            _ => "a rival or an existing site",
+        }
     }
 
     /// The demand points as candidates, with the columns that their table has for sites.
@@ -280,6 +324,8 @@ impl<'a> Joined<'a> {
             radius: self.column("radius", &Column::UNLIMITED),
             min_load: self.column("min_load", &Column::UNSTATED),
             attraction: self.column("attraction", &Column::Same(self.table.default_of("attraction"))),
+            handling: self.column("handling", &Column::Same(0.0)),
+            units: self.column("units", &Column::Same(1.0)),
             labels: self.labels(),
             positions: self.positions(),
             ids: self.ids(),

@@ -9,16 +9,17 @@ mod points;
 mod spaced;
 #[cfg(feature = "gis")]
 mod streets;
+mod units;
 
 pub use join::Listed;
 
 use super::context::Context;
 use super::description::{Description, Keys};
 use super::table::{Purpose, header_key, to_one_system};
-use crate::model::{Instance, Objective, Sites, SpaceKind, System};
+use crate::model::{Instance, Objective, SpaceKind, System};
 
-/// What a space makes of the tables: an instance, and the rows of the `existing` table, which are not yet among its sites.
-type Placed = (Instance, Sites);
+/// What a space makes of the tables: an instance with its sites and demand, and the rows of the other tables.
+type Placed = (Instance, join::Others);
 
 /// Reads the space and its tables. Without an objective it still reports what faults it can.
 pub fn instance<'a>(
@@ -45,6 +46,9 @@ pub fn instance<'a>(
             "`every` has no meaning on a `matrix`, which has no straight lines; list the `sites`",
         );
     }
+    if description.trips.has() {
+        refuse_beside_trips(context, description, kind)?;
+    }
     if let (Some(existing), Some(sites)) = (&mut listed.existing, &listed.sites) {
         existing::place_by_sites(existing, sites);
     }
@@ -58,7 +62,7 @@ pub fn instance<'a>(
         to_one_system(context, listed.tables_mut(), Purpose::Drawing)?;
         listed.tables_mut().for_each(|table| table.doubt_degrees(context));
     }
-    let (mut instance, existing) = match kind {
+    let (mut instance, [rivals, existing, plants, destinations]) = match kind {
         SpaceKind::Grid => grid::read(context, &description.grid, objective?, &listed),
         SpaceKind::Graph => graph::read(context, &description.graph, &listed),
         SpaceKind::Points => {
@@ -77,6 +81,9 @@ pub fn instance<'a>(
             "this build cannot read `streets`; install emplace with its default feature `gis`",
         ),
     }?;
+    (instance.rivals, instance.plants, instance.demand.ends) = (rivals, plants, destinations.locations);
+    // A row that has no place has been reported, and the two ends of the others are out of step.
+    listed.incomplete |= listed.destinations.is_some() && instance.demand.ends.len() != instance.demand.len();
     instance.system = system(&listed);
     if listed.demand_is_sites {
         instance.sites = listed.demand_as_sites(&instance.demand);
@@ -85,11 +92,28 @@ pub fn instance<'a>(
         spaced::thin(context, &mut instance, every)?;
     }
     listed.default_the_unlisted(context, &mut instance);
-    listed.existing_sites = existing::add(context, &mut instance, &mut listed, existing);
+    let existing = existing::add(context, &mut instance, &mut listed, existing);
+    listed.existing_sites = units::expand(context, &mut instance, &existing)?;
     if let Some(objective) = objective.filter(|objective| objective.descriptor().sites_fill_their_place) {
         listed.refuse_shared_sites(context, objective);
     }
     (!listed.incomplete).then_some((instance, listed))
+}
+
+fn refuse_beside_trips(context: &mut Context, description: &Description, kind: SpaceKind) -> Option<()> {
+    let cause = match kind {
+        _ if description.demand.has() => "takes the place of `demand`; keep one of them",
+        SpaceKind::Matrix => "has no meaning on a `matrix`, which gives no way on from a site; use a `graph`",
+        _ if description.every().is_some() => {
+            "does not go with `every`, which makes candidates from `demand`"
+        }
+        SpaceKind::Streets if !description.sites.has() => "on `streets` needs a `sites` table",
+        _ if description.streets.get().is_some_and(|keys| keys.direction.has()) => {
+            "go from `from` to `to`, so they do not go with `direction`"
+        }
+        _ => return Some(()),
+    };
+    context.refuse(description.trips.line, format!("`trips` {cause}"))
 }
 
 /// That of the sites, if the tables differ.
@@ -105,5 +129,8 @@ fn measuring_key(description: &Description, objective: Option<Objective>) -> Opt
     let spacing =
         description.rules().map(|rule| &rule.spacing).find(|key| key.has()).map(|key| (key.name, key.line));
     let measuring = objective.filter(|objective| objective.descriptor().measures_between_sites);
-    measuring.map(|objective| (objective.name(), description.objective.line)).or(spacing)
+    measuring
+        .map(|objective| (objective.name(), description.objective.line))
+        .or(spacing)
+        .or(description.supply.has().then_some(("supply", description.supply.line)))
 }

@@ -58,7 +58,9 @@ pub fn match_fields(
 ) -> Option<Vec<(Field, Source)>> {
     if frame.notation == Notation::Listed {
         let source = |&field: &Field| {
-            Some((field, Source::Column(frame.names().position(|name| name == field.name)?)))
+            let header =
+                mapping.iter().find(|header| header.0 == field.name).map_or(field.name, |header| &header.1);
+            Some((field, Source::Column(frame.names().position(|name| name == header)?)))
         };
         return Some(fields.iter().filter_map(source).collect());
     }

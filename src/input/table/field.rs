@@ -35,6 +35,10 @@ impl Field {
         Self { on_request: true, required: false, ..self }
     }
 
+    const fn optional(self) -> Self {
+        Self { required: false, ..self }
+    }
+
     const fn may_lack(self) -> Self {
         Self { may_lack: true, ..self }
     }
@@ -53,6 +57,8 @@ const COST: Field = Field::number("cost", Range::NotNegative);
 const CAPACITY: Field = Field::number("capacity", Range::Unbounded).may_lack();
 const MIN_LOAD: Field = Field::number("min_load", Range::NotNegative).on_request().may_lack();
 const ATTRACTION: Field = Field::number("attraction", Range::NotNegative).on_request();
+const HANDLING: Field = Field::number("handling", Range::NotNegative).on_request();
+const UNITS: Field = Field::number("units", Range::NotNegative).on_request();
 const WEIGHT: Field = Field::number("weight", Range::NotNegative);
 const PEOPLE: Field = Field::number("people", Range::NotNegative).on_request();
 const LOAD: Field = Field::number("load", Range::NotNegative);
@@ -84,13 +90,18 @@ macro_rules! kinds {
 }
 
 kinds! {
-    SiteFields: [ID, X, Y, COST, CAPACITY, RADIUS, AT, MIN_LOAD, ATTRACTION, LABEL];
-    DemandFields: [ID, X, Y, WEIGHT, PEOPLE, LOAD, RADIUS, AT, COST.on_request(), CAPACITY.on_request(), MIN_LOAD, ATTRACTION, LABEL];
+    SiteFields: [ID, X, Y, COST, CAPACITY, RADIUS, AT, MIN_LOAD, ATTRACTION, HANDLING, UNITS, LABEL];
+    DemandFields: [ID, X, Y, WEIGHT, PEOPLE, LOAD, RADIUS, AT, COST.on_request(), CAPACITY.on_request(), MIN_LOAD, ATTRACTION, HANDLING, UNITS, LABEL];
+    TripFields: [ID, FROM.optional(), TO.optional(), Field { name: "from_x", ..X }, Field { name: "from_y", ..Y },
+        Field { name: "to_x", ..X }, Field { name: "to_y", ..Y }, WEIGHT, PEOPLE, LOAD, RADIUS, LABEL];
+    /// For one end of the trips, whose columns go by these names.
+    TripEndFields: [ID, X, Y, AT, WEIGHT, PEOPLE, LOAD, RADIUS, LABEL];
+    PlantFields: [ID, X, Y, AT, CAPACITY, HANDLING, LABEL];
     RivalFields: [ID, X, Y, AT, ATTRACTION];
     /// For demand on streets with no table of sites, where every point is a candidate.
-    CandidateFields: [ID, X, Y, WEIGHT, PEOPLE, LOAD, RADIUS, AT, COST, CAPACITY, MIN_LOAD, ATTRACTION, LABEL];
+    CandidateFields: [ID, X, Y, WEIGHT, PEOPLE, LOAD, RADIUS, AT, COST, CAPACITY, MIN_LOAD, ATTRACTION, HANDLING, UNITS, LABEL];
     /// For a file whose points are both sites and demand.
-    PointFields: [ID, X.needed(), Y.needed(), COST, CAPACITY, WEIGHT, PEOPLE, LOAD, RADIUS, MIN_LOAD, ATTRACTION, LABEL];
+    PointFields: [ID, X.needed(), Y.needed(), COST, CAPACITY, WEIGHT, PEOPLE, LOAD, RADIUS, MIN_LOAD, ATTRACTION, HANDLING, UNITS, LABEL];
     /// Beside `reverse`, a negative or empty length closes its direction.
     EdgeFields: [FROM, TO, Field::number("length", Range::NotNegative), ONEWAY, REVERSE],
         at widest [FROM, TO, Field::number("length", Range::Signed).may_lack(), ONEWAY, REVERSE];

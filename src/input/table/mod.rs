@@ -22,7 +22,7 @@ pub use condition::{Allows, Clause, Condition, Limit, Test};
 pub use crs::{Conversion, Crs, Purpose, to_one_system};
 pub use field::{
     CandidateFields, Content, DISTANCE, DemandFields, EdgeFields, Field, Kind, LineFields, NoFields,
-    PairFields, PointFields, RivalFields, SiteFields,
+    PairFields, PlantFields, PointFields, RivalFields, SiteFields, TripEndFields, TripFields,
 };
 pub use format::{is_table_path, read as read_frame, shape_of_binary};
 pub use frame::{Cell, Column, Frame, Notation};
@@ -162,6 +162,10 @@ impl Table {
     pub fn place(&self, row: usize) -> &str {
         let stated = self.places.get(row).filter(|place| !place.is_empty());
         stated.or(self.names.ids.get(row)).map_or("", String::as_str)
+    }
+
+    pub fn states_place(&self, row: usize) -> bool {
+        self.places.get(row).is_some_and(|place| !place.is_empty())
     }
 
     /// Whether a row stands at a place with another id than its own.

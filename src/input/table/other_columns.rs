@@ -13,6 +13,7 @@ use crate::input::number::{Decimal, Range};
 use crate::model::{Attribute, Grouping};
 
 type Source<'a> = (&'a Table, &'a Frame);
+type Framed<'a> = (&'a Frame, &'a Column);
 
 /// A position among some sources, and a row of its frame.
 type Address = Option<(usize, usize)>;
@@ -90,7 +91,7 @@ impl<'a> OtherColumns<'a> {
         key: &str,
         line: usize,
         name: &str,
-    ) -> Option<(Vec<Source<'a>>, Vec<(&'a Frame, &'a Column)>)> {
+    ) -> Option<(Vec<Source<'a>>, Vec<Framed<'a>>)> {
         let (sources, called) = (self.sources(context, key, line, &[name])?, format!("`{}`", self.name));
         let column =
             |&(_, frame): &Source<'a>| Some((frame, frame.named(context, key, line, name, &called)?));

@@ -66,7 +66,8 @@ fn every_starter_solves_with_and_without_its_suggestions() {
 
 #[test]
 fn generated_problems_are_seeded_and_solvable() {
-    for (objective, on_grid) in Objective::ALL.into_iter().flat_map(|one| [(one, None), (one, Some(true))]) {
+    let kinds = Objective::ALL.into_iter().flat_map(|one| [(one, None), (one, Some(true))]);
+    for (objective, on_grid) in kinds.filter(|&kind| kind != (Objective::Refuel, Some(true))) {
         let generate = |objective, size, place, seed| {
             let recipe = Recipe::new(objective, on_grid, size, place);
             recipe.map(|recipe| recipe.draw(&mut fastrand::Rng::with_seed(seed)).text())

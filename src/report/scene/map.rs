@@ -44,10 +44,24 @@ pub fn picture(mut map: MapDrawing, row: &Row) -> Picture {
     };
     picture.add_path(streets, std::mem::take(&mut map.streets));
     picture.add_lines(style::EDGE, map.edges.iter().map(|ends| ends.map(spot)));
-    if points.iter().filter(|mark| !mark.sites.is_empty()).count() <= MOST_TRIPS {
+    for (style, routes) in [(style::LOST_ROUTE, &map.lost_routes), (style::ROUTE, &map.routes)] {
+        picture.add_lines(
+            style,
+            routes.iter().flat_map(|route| route.windows(2)).map(|leg| [spot(leg[0]), spot(leg[1])]),
+        );
+    }
+    if row.terms.trips {
+        picture.notes.push(
+            "Each trip is marked halfway between its ends, and its legs are drawn straight.".to_owned(),
+        );
+        if (1..map.demand_count).contains(&(map.routes.len() + map.lost_routes.len())) {
+            picture.notes.push("Only the heaviest trips have lines.".to_owned());
+        }
+    } else if points.iter().filter(|mark| !mark.sites.is_empty()).count() <= MOST_TRIPS {
         let trips = points.iter().flat_map(|mark| mark.sites.iter().map(|&site| (site, mark.spot)));
         picture.add_lines(trip, trips.filter_map(|(site, to)| Some([spot((*map.chosen.get(site)?)?), to])));
     }
+    picture.add_lines(style::FLOW, map.flows.iter().map(|ends| ends.map(spot)));
     picture.add_lines(style::CLOSEST, map.closest.map(|ends| ends.map(spot)));
 
     if points.iter().any(|mark| mark.share != 1.0) {
@@ -74,8 +88,9 @@ pub fn picture(mut map: MapDrawing, row: &Row) -> Picture {
         named(&map.sources, &map.source_names, "Source"),
     );
     let open = map.chosen.iter().enumerate().filter_map(|(site, &at)| Mark::site(row, site, spot(at?)));
-    let [closed, rivals] = [map.closed, map.rivals]
+    let [closed, rivals, plants] = [map.closed, map.rivals, map.plants]
         .map(|sites| sites.into_iter().map(|(at, name)| Mark::named(spot(at), name)).collect());
+    picture.add_marks(style::PLANT, Some(9.0), Labels::IfFew, plants);
     picture.add_sites(row, open.collect(), closed, rivals);
     Picture { points: PointFacts { names: Vec::new(), ..map.points }, ..picture }
 }
@@ -91,7 +106,11 @@ pub fn band_of_distance(reach: f64) -> f64 {
 fn ramp(row: &Row, step: f64, goes_on: bool) -> Ramp {
     let beyond = |at: usize| if at + 1 == SHADES.len() && goes_on { "+" } else { "" };
     let colour = |(at, shade)| (shade, figure(at as f64 * step, 3) + beyond(at));
-    let title = format!("{} from site", row.unit.as_deref().unwrap_or("distance"));
+    let title = format!(
+        "{} {}",
+        row.unit.as_deref().unwrap_or("distance"),
+        if row.terms.trips { "of detour" } else { "from site" }
+    );
     Ramp { title, colours: (0..).zip(SHADES).map(colour).collect(), exact: false }
 }
 

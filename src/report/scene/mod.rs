@@ -169,8 +169,20 @@ impl Picture {
 
     /// These go on top, alike on maps and grids.
     fn add_sites(&mut self, row: &Row, open: Vec<Mark>, closed: Vec<Mark>, rivals: Vec<Mark>) {
+        // The units of a site stand on one spot, so one mark counts them.
+        let mut stations: Vec<Mark> = Vec::new();
+        for mark in open {
+            let is_later = mark.sites.iter().any(|&at| row.is_later_unit(at));
+            match stations.last_mut().filter(|last| is_later && last.spot == mark.spot) {
+                Some(last) => last.sites.extend(mark.sites),
+                None => stations.push(mark),
+            }
+        }
+        for mark in stations.iter_mut().filter(|mark| mark.sites.len() > 1) {
+            mark.name += &format!(" ×{}", mark.sites.len());
+        }
         let (existing, new): (Vec<_>, Vec<_>) =
-            open.into_iter().partition(|mark| mark.sites.iter().any(|&at| row.is_existing(at)));
+            stations.into_iter().partition(|mark| mark.sites.iter().all(|&at| row.is_existing(at)));
         let size = |marks: &[Mark]| usize::from(marks.len() > 40) + usize::from(marks.len() > 400);
         let caption = row.objective.filter(|_| row.change.is_none()).map(|one| one.descriptor().site_caption);
         let own = caption.map_or(style::NEW, |caption| style::NEW.means(caption));

@@ -89,6 +89,7 @@ pub const NEW: Style = Style::of(Shape::Diamond, GOLD, INK, 1.6).means("new site
 pub const EXISTING: Style = Style::of(Shape::Square, INK, WHITE, 1.0).means("existing site");
 pub const CLOSED: Style = Style::of(Shape::CrossedSquare, WHITE, INK, 1.5).means("closed site");
 pub const RIVAL: Style = Style::of(Shape::Triangle, "#b5508c", WHITE, 1.0).means("rival");
+pub const PLANT: Style = Style::of(Shape::Triangle, "#009e73", INK, 1.0).means("plant");
 pub const UNUSED: Style = Style::of(Shape::Disc, WHITE, SLATE, 1.0).means("unused site");
 pub const SOURCE: Style = Style::of(Shape::CrossedDisc, BLUE, WHITE, 1.5).means("source");
 
@@ -112,6 +113,11 @@ pub const STREET: Style = Style::line("#d3d9df", 3.0, "").means("street");
 pub const DENSE_STREET: Style = Style::line("#aeb7c1", 0.6, "").means("street");
 pub const EDGE: Style = Style::line("#cfd5db", 2.5, "").means("edge");
 pub const TRIP: Style = Style { opacity: 0.5, ..Style::line("#2f78b7", 1.0, "") };
+pub const ROUTE: Style =
+    Style { opacity: 0.6, ..Style::line("#2f78b7", 1.6, "").means("trip, by way of its stops") };
+pub const LOST_ROUTE: Style =
+    Style { opacity: 0.45, ..Style::line(VERMILION, 1.0, "4 4").means("trip left out") };
+pub const FLOW: Style = Style::line("#009e73", 2.5, "").means("flow from a plant");
 pub const CLOSEST: Style = Style::line(VERMILION, 2.5, "5 3").means("closest pair");
 
 pub const BAR: Style = Style::block("#2f78b7");

@@ -54,8 +54,20 @@ pub fn against_the_total(_: &Bench, problem: &Problem) -> Run<Option<Reason>> {
     let (most, fewest) = (most_open(problem), problem.place.at_least + problem.existing.len());
     let room: f64 = ascending(Problem::capacity).iter().rev().take(most).sum();
     let needed: f64 = ascending(Problem::min_load).iter().take(fewest).sum();
+    let supply: f64 =
+        (0..problem.instance.plants.len()).map(|plant| problem.instance.plants.capacity.get(plant)).sum();
     let but = if problem.aim.must_serve_all() && !at_most(load, room) {
         format!("the room in {} is at most {}", counted(most, "site"), rounded(room))
+    } else if problem.aim.must_serve_all()
+        && problem.aim.prices().is_some_and(|prices| prices.supply_rate.is_some())
+        && !at_most(demand.total_weight(), supply)
+    {
+        let text = format!(
+            "the total weight is {}, but the plants can supply at most {}",
+            rounded(demand.total_weight()),
+            rounded(supply + 0.0)
+        );
+        return Ok(Some(Reason::new(text, Vec::new())));
     } else if !at_most(needed, load) {
         format!("the `min_load` of {} comes to at least {}", counted(fewest, "site"), rounded(needed))
     } else {

@@ -38,16 +38,23 @@ pub fn out_of_reach(bench: &Bench, problem: &Problem) -> Run<Option<Reason>> {
         }
     }
     for (at, rule) in problem.rules.iter().enumerate() {
-        let &Rule::Cover { share, within } = rule else { continue };
-        let covering = as_max_cover(problem, at, within);
+        let &Rule::Cover { share, within, ref of } = rule else { continue };
+        let (mut covering, (weight, total)) =
+            (as_max_cover(problem, at, within), problem.instance.demand.weight_of(of.as_ref()));
+        if of.is_some() {
+            // The other standards go by the weights that are replaced here.
+            covering.rules.retain(|rule| !matches!(rule, Rule::Cover { .. }));
+            Arc::make_mut(&mut covering.instance).demand.weight = weight.into_owned();
+        }
         if let Some(most) =
             most_covered(bench, &covering, share * total)?.filter(|most| falls_short(share, most))
         {
             let asked = format!("`{}` is out of reach", rule.describe(&problem.instance));
             let text = format!(
-                "{asked}: {}, at most {} of the weight has a site so near",
+                "{asked}: {}, at most {} of {} weight has a site so near",
                 most.how(&covering),
-                percent(most.bound / total)
+                percent(most.bound / total),
+                if of.is_some() { "its" } else { "the" }
             );
             return Ok(Some(Reason::new(text, most.suspects(problem, false))));
         }

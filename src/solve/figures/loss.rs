@@ -2,7 +2,7 @@
 
 use crate::check::{self, Travel};
 use crate::model::number::at_most;
-use crate::model::{Aim, Part, Prices, Problem, Served, Service};
+use crate::model::{Aim, Coverage, Part, Placement, Prices, Problem, Served, Service};
 
 /// What closing one site does to the demand.
 #[derive(Clone, Copy, Default)]
@@ -14,7 +14,8 @@ struct Harm {
     amount: f64,
 }
 
-/// For each of ascending `sites`; `None` where the others could not serve the demand, and under assignments.
+/// For each of ascending `sites`; `None` where the others could not serve the demand, under assignments, and
+/// where each would take a long simulation.
 pub fn losses_if_closed(
     problem: &Problem,
     sites: &[u32],
@@ -25,6 +26,12 @@ pub fn losses_if_closed(
     let (instance, weight) = (&problem.instance, &problem.instance.demand.weight);
     let harms = match problem.aim {
         _ if problem.assigns() => return vec![None; sites.len()],
+        Aim::Equity { .. }
+        | Aim::Refuel { .. }
+        | Aim::Spread { share: Some(_), .. }
+        | Aim::MaxCover(Coverage::Busy(_)) => {
+            return one_by_one(problem, sites, value);
+        }
         Aim::MarketShare(_) => custom_lost(problem, sites, served, travel),
         _ if problem.aim.times() > 1 => cover_lost(problem, sites, travel),
         _ => detours(problem, sites, served, travel),
@@ -48,6 +55,19 @@ pub fn losses_if_closed(
     sites.iter().zip(harms).map(loss).collect()
 }
 
+/// Scores the other sites for each in turn, unless that would take long.
+fn one_by_one(problem: &Problem, sites: &[u32], value: f64) -> Vec<Option<f64>> {
+    const MOST_STEPS: usize = 20_000_000;
+    let size = problem.instance.demand.len() + problem.instance.space.location_count();
+    let without = |&closed: &u32| {
+        let others = sites.iter().copied().filter(|&site| site != closed).collect();
+        let other = (sites.len().pow(2).saturating_mul(size) <= MOST_STEPS)
+            .then(|| check::evaluate(problem, &Placement::of(others)).value)??;
+        Some(if problem.maximises() { value - other } else { other - value }.max(0.0))
+    };
+    sites.iter().map(without).collect()
+}
+
 fn rank(sites: &[u32], site: u32) -> usize {
     sites.partition_point(|&other| other < site)
 }
@@ -65,7 +85,7 @@ fn detours(problem: &Problem, sites: &[u32], served: &Served, travel: &Travel) -
             (harm.strands, harm.stranded_weight) = (true, harm.stranded_weight + weight);
         }
         match problem.aim {
-            Aim::Spread { weighted } => {
+            Aim::Spread { weighted, .. } => {
                 let scale = if weighted { weight } else { 1.0 };
                 harm.amount = harm.amount.max(scale * second.unwrap_or(0.0));
             }

@@ -1,14 +1,11 @@
 //! The nearest of some sites to each demand point, whatever the radii.
 
-use crate::check::Travel;
+use crate::check::{Travel, nearest_of_all};
 use crate::model::{Instance, Problem, Served, Service};
 
 /// By demand point. It takes one search, however many the sites.
 pub fn nearest(instance: &Instance, sites: &[u32], travel: &Travel) -> Vec<Option<Service>> {
-    let starts: Vec<u32> = sites.iter().map(|&site| instance.sites.locations[site as usize]).collect();
-    let arrivals =
-        travel.nearest(&starts, instance.demand.locations.iter().copied(), f64::INFINITY).into_iter();
-    arrivals.map(|[one]| Some(Service { site: *sites.get(one.start)?, distance: one.distance })).collect()
+    nearest_of_all(instance, sites, f64::INFINITY, travel)
 }
 
 /// The same for the `sites` of a placement. Of sites equally near, a point has the one that serves it.
@@ -18,8 +15,9 @@ pub fn nearest_open(
     served: &Served,
     travel: &Travel,
 ) -> Vec<Option<Service>> {
-    let serves_nearest =
-        !problem.assigns() && !problem.instance.sites.radius.limits_any() && !problem.objective().competes();
+    let serves_nearest = !problem.assigns()
+        && !problem.instance.sites.radius.limits_any()
+        && problem.objective().takes_loads();
     if serves_nearest && served.iter().all(Option::is_some) {
         return served.to_vec();
     }

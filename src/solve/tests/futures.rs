@@ -20,12 +20,19 @@ use crate::solve::cost::value_of;
 use crate::solve::futures::assign_cases;
 use crate::solve::{Options, Study, score, solve};
 
-const OBJECTIVES: [Objective; 5] =
-    [Objective::Spread, Objective::Median, Objective::MaxCover, Objective::SetCover, Objective::MarketShare];
+const OBJECTIVES: [Objective; 7] = [
+    Objective::Spread,
+    Objective::Median,
+    Objective::MaxCover,
+    Objective::SetCover,
+    Objective::MarketShare,
+    Objective::Equity,
+    Objective::Refuel,
+];
 
 fn shape(objective: Objective, seed: u64, capacities: bool) -> Shape {
     let (size, most_sites) = if capacities { (8, 4) } else { (12, 5) };
-    let (most_rules, planning) = (seed as usize % 3, seed % 2 == 0);
+    let (most_rules, planning) = (seed as usize % 3, seed.is_multiple_of(2));
     Shape { objective, size, most_sites, most_placed: 3, most_rules, capacities, extras: true, planning }
 }
 
@@ -149,7 +156,13 @@ fn agree(capacities: bool, rounds: u64) {
                 let outcome = solve(&problem, options);
                 let context =
                     format!("{objective} {seed} by {}: {outcome:?}, not {:?}", options.engine, all.first());
-                if options.engine == Engine::Ilp && outcome.message.contains("tolerances")
+                if options.engine == Engine::Ilp && objective == Objective::Equity {
+                    assert!(
+                        outcome.status == Status::Unknown && outcome.message.contains("not linear"),
+                        "{context}"
+                    );
+                    continue;
+                } else if options.engine == Engine::Ilp && outcome.message.contains("tolerances")
                     || outcome.message.contains("is not proved, so regret")
                 {
                     declined += 1;
@@ -212,10 +225,13 @@ fn a_stopped_run_brackets_the_optimum() {
     for (objective, engine) in OBJECTIVES
         .into_iter()
         .flat_map(|one| [Engine::Search, Engine::Ilp, Engine::Brute].map(|engine| (one, engine)))
+        .filter(|&pair| pair != (Objective::Equity, Engine::Ilp))
     {
         let stop = |seed: u64| {
-            let shape =
-                Shape { extras: false, ..shape(objective, seed, seed % 4 == 0 && objective.takes_loads()) };
+            let shape = Shape {
+                extras: false,
+                ..shape(objective, seed, seed.is_multiple_of(4) && objective.takes_loads())
+            };
             let label = format!("{objective} {seed}");
             stop_problem(&with_futures(seed, shape), &label, &Options::default().engine(engine), |polls| {
                 polls + 1 + polls / 3

@@ -18,8 +18,8 @@ use super::{Options, solve};
 use crate::check;
 use crate::model::{Engine, Objective, Outcome, Placement, Problem};
 
-const SERVING: [Objective; 4] =
-    [Objective::Spread, Objective::Median, Objective::MaxCover, Objective::SetCover];
+const SERVING: [Objective; 5] =
+    [Objective::Spread, Objective::Median, Objective::MaxCover, Objective::SetCover, Objective::Equity];
 
 fn seeds(count: u64) -> std::ops::Range<u64> {
     0..count * std::env::var("EMPLACE_TEST_ROUNDS").ok().and_then(|rounds| rounds.parse().ok()).unwrap_or(1)

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use crate::model::{
-    Aim, Column, Coverage, Decay, Demand, Graph, Grid, Instance, Matrix, Metric, Objective, Place, Points,
-    Prices, Problem, Readout, Roles, Rounding, Rule, Sites, Space, Then,
+    Aim, Column, Coverage, Decay, Demand, Graph, Grid, Grouping, Instance, Matrix, Metric, Objective, Picked,
+    Place, Points, Prices, Problem, Readout, Roles, Rounding, Rule, Sites, Space, Then,
 };
 
 #[derive(Clone, Copy)]
@@ -69,7 +69,7 @@ fn space(random: &mut Rng, shape: Shape) -> (Space, Vec<u32>, Vec<u32>) {
     let kinds = match shape.objective {
         Objective::Capture => 1,
         Objective::Contain => 2,
-        Objective::Disperse => 3,
+        Objective::Disperse | Objective::Refuel => 3,
         _ => 4,
     };
     let length = |random: &mut Rng, most: f64| (random.f64() * most * tenths).round() / tenths;
@@ -201,7 +201,7 @@ pub fn problem(seed: u64, shape: Shape) -> Problem {
     };
     let mut problem = Problem { rules, ..Problem::plain(objective, Arc::new(instance), place) };
     let covers = matches!(objective, Objective::MaxCover | Objective::SetCover);
-    if covers || (objective.serves_demand() && random.u32(0..4) == 0) {
+    if covers || (objective.takes("radius") && random.u32(0..4) == 0) {
         let most = if objective == Objective::MaxCover { 12 } else { 24 };
         problem.radius = Some(f64::from(random.u32(most / 4..most)) / 2.0);
     }
@@ -212,18 +212,96 @@ pub fn problem(seed: u64, shape: Shape) -> Problem {
             let share = (shape.extras && random.u32(0..3) == 0).then(|| f64::from(random.u32(3..=10)) / 10.0);
             *aim = Aim::SetCover { times, share };
         }
-        Aim::Spread { weighted: flag } | Aim::Median(Prices { opening_costs: flag, .. }) => {
+        Aim::Spread { weighted: flag, .. } | Aim::Median(Prices { opening_costs: flag, .. }) => {
             *flag = random.u32(0..3) == 0
         }
+        Aim::Equity { aversion, .. } => {
+            *aversion = [0.3, 1.0, 1e-6, 5.0, 80.0][random.usize(0..if shape.extras { 5 } else { 2 })]
+        }
+        Aim::Refuel { range, detour } => {
+            (*range, *detour) = (f64::from(random.u32(4..24)) / 2.0, [0.0, 0.0, 0.1, 0.5][random.usize(0..4)])
+        }
         _ => {}
+    }
+    if objective == Objective::Refuel {
+        let instance = Arc::make_mut(&mut problem.instance);
+        (instance.sites.radius, instance.demand.radius) = (Column::UNLIMITED, Column::UNLIMITED);
+        add_ends(random, instance);
     }
     if objective == Objective::MarketShare {
         add_market(random, &mut problem, shape);
     }
     if shape.planning {
         add_planning(random, &mut problem, shape);
+        add_practice(&mut Rng::with_seed(seed ^ 0x5eed), &mut problem, shape);
     }
     problem
+}
+
+/// Makes trips of the demand.
+fn add_ends(random: &mut Rng, instance: &mut Instance) {
+    let places = [&instance.demand.locations[..], &instance.sites.locations].concat();
+    instance.demand.ends = (0..instance.demand.len()).map(|_| places[random.usize(..places.len())]).collect();
+}
+
+/// The same for trips, units, standards of a group, `share` on `spread`, `busy`, `assign` and supply.
+fn add_practice(random: &mut Rng, problem: &mut Problem, shape: Shape) {
+    let (objective, instance) = (problem.objective(), Arc::make_mut(&mut problem.instance));
+    let sometimes = |random: &mut Rng| random.u32(0..4) == 0;
+    let is_a_matrix = matches!(instance.space, Space::Matrix(_));
+    if !objective.serves_demand() {
+        return;
+    } else if !is_a_matrix && sometimes(random) {
+        add_ends(random, instance);
+    }
+    if instance.sites.len() > 2 && sometimes(random) {
+        let mut rows: Vec<usize> = (0..instance.sites.len()).collect();
+        rows[1] = 0;
+        let cost = instance.sites.cost.clone();
+        instance.sites = Sites { cost, ids: ids(rows.len()), ..instance.sites.only(&rows) };
+        instance.sites.earlier_units = (0..rows.len()).map(|row| u32::from(row == 1)).collect();
+    }
+    if sometimes(random) {
+        let of_row = (0..instance.demand.len()).map(|_| random.u32(0..3)).collect();
+        instance.demand.classes.push(Grouping { names: ids(2), of_row });
+        for group in 0..2 {
+            let (share, within) = (f64::from(random.u32(2..=8)) / 10.0, f64::from(random.u32(4..16)) / 2.0);
+            problem.rules.push(Rule::Cover {
+                share,
+                within,
+                of: Some(Picked { class: 0, group, words: format!("}} for {group}") }),
+            });
+        }
+    }
+    problem.goes_to_nearest = shape.capacities && random.u32(0..3) == 0;
+    let may_tie = problem.then.is_some_and(|then| then != Then::Cost);
+    match &mut problem.aim {
+        Aim::Spread { weighted: false, share } if !may_tie && random.bool() => {
+            *share = Some(f64::from(random.u32(3..=10)) / 10.0)
+        }
+        Aim::MaxCover(coverage @ Coverage::Times(1)) if !may_tie && !shape.capacities && random.bool() => {
+            *coverage = Coverage::Busy([0.1, 0.3, 0.5, 0.9][random.usize(0..4)])
+        }
+        Aim::Median(prices) if shape.capacities && random.bool() => {
+            (instance.sites.handling, prices.handling) =
+                (column(random, instance.sites.len(), 0, false), true);
+            if !is_a_matrix && random.u32(0..4) > 0 {
+                let (count, total) = (random.usize(1..=3), instance.demand.total_weight());
+                let mut plants = Sites::at(some_of(random, &instance.demand.locations, count));
+                let capacity = |_| {
+                    if sometimes(random) {
+                        f64::INFINITY
+                    } else {
+                        (total * (0.3 + random.f64() * 0.6)).ceil()
+                    }
+                };
+                plants.capacity = Column::Each((0..plants.len()).map(capacity).collect());
+                plants.handling = column(random, plants.len(), 0, false);
+                (instance.plants, prices.supply_rate) = (plants, Some([1.0, 0.25, 0.1][random.usize(0..3)]));
+            }
+        }
+        _ => {}
+    }
 }
 
 fn decay(random: &mut Rng) -> Decay {
@@ -268,7 +346,7 @@ fn add_planning(random: &mut Rng, problem: &mut Problem, shape: Shape) {
     }
     if !objective.descriptor().sites_fill_their_place && sometimes(random) {
         let (share, within) = (f64::from(random.u32(2..=10)) / 10.0, f64::from(random.u32(2..14)) / 2.0);
-        problem.rules.push(Rule::Cover { share, within });
+        problem.rules.push(Rule::Cover { share, within, of: None });
     }
     if shape.capacities {
         let load: f64 = (0..demand.len()).map(|point| demand.load.get(point)).sum();

@@ -1,9 +1,10 @@
 //! A problem with capacities or least loads as a generalised assignment: each point goes into a *bin*, which is a
 //! site or the sink of the unserved.
 
-use super::levels::Levels;
-use crate::engine::Incumbent;
+use super::levels::{Levels, POINTS_PER_STEP};
+use super::plants::Plants;
 use crate::engine::search::tolerance::{ROUNDING, TINY};
+use crate::engine::{Incumbent, Run, transport};
 use crate::form::vector::sum;
 use crate::form::{Lists, Near, Row, Rules, Service, Unserved};
 use crate::model::Placement;
@@ -23,6 +24,11 @@ pub struct Pair {
 pub struct Bins<'a> {
     pub service: &'a Service<'a>,
     pub levels: Levels<'a>,
+    pub plants: Plants<'a>,
+    /// By site, all the points in its reach.
+    reach: &'a Lists<Near>,
+    /// By pair, where points go to their nearest site; otherwise empty.
+    distances: Vec<f64>,
     /// By bin, ascending by point. The sink comes last, and is always open.
     pub pairs: Lists<Pair>,
     /// By bin.
@@ -46,22 +52,25 @@ impl<'a> Bins<'a> {
     /// Bins for the pairs to which `cost` gives one. The sink is infinitely far.
     pub fn new(
         service: &'a Service<'a>,
-        reach: &Lists<Near>,
+        reach: &'a Lists<Near>,
         site_costs: Vec<f64>,
         unserved: Unserved,
         cost: impl Fn(usize, f64) -> Option<f64>,
     ) -> Self {
         let points = 0..service.point_count;
         let weights: Vec<f64> = points.clone().map(|point| service.weight.get(point)).collect();
-        let levels = Levels::new(service);
-        let pair = |point: u32, distance| {
-            Some(Pair { point, price: levels.place(point, distance), cost: cost(point as usize, distance)? })
-        };
-        let pairs_of = |points: &[Near]| -> Vec<Pair> {
-            points.iter().filter_map(|near| pair(near.row, near.distance)).collect()
-        };
-        let mut pairs: Lists<Pair> = reach.iter().map(pairs_of).collect();
-        pairs.push(points.clone().filter_map(|point| pair(point as u32, f64::INFINITY)));
+        let (levels, plants) = (Levels::new(service), Plants::new(service));
+        let sink: Vec<Near> =
+            points.clone().map(|point| Near { row: point as u32, distance: f64::INFINITY }).collect();
+        let (mut pairs, mut distances) = (Lists::default(), Vec::new());
+        for (bin, own) in (0..).zip(reach.iter().chain([&sink[..]])) {
+            pairs.push(own.iter().filter_map(|&Near { row: point, distance }| {
+                let cost = Some(cost(point as usize, distance)? + service.handling(point as usize, bin))
+                    .filter(|cost| cost.is_finite())?;
+                distances.extend(service.goes_to_nearest.then_some(distance));
+                Some(Pair { point, price: levels.place(point, distance), cost })
+            }));
+        }
         let mut capacities = service.capacity.clone().unwrap_or_default();
         capacities.push(if let Unserved::UpTo(spare) = unserved { spare } else { f64::INFINITY });
         let mut min_loads = service.min_load.clone().unwrap_or_default();
@@ -72,15 +81,19 @@ impl<'a> Bins<'a> {
             dearest[point as usize] = dearest[point as usize].max(cost);
         }
         let least_cost = floors.iter().sum::<f64>() + 0.0;
-        let greatest_cost = dearest.iter().sum::<f64>() + site_costs.iter().sum::<f64>();
+        let of_plants = service.supply.as_ref().map_or(0.0, |supply| supply.greatest_extra() * sum(&weights));
+        let greatest_cost = dearest.iter().sum::<f64>() + of_plants + site_costs.iter().sum::<f64>();
         if service.min_load.is_some() {
             floors.fill(f64::NEG_INFINITY);
         }
-        floors.resize(floors.len() + service.levels.len(), 0.0);
+        floors.resize(floors.len() + service.levels.len() + plants.count(), 0.0);
         let loads: Vec<f64> = points.map(|point| service.load.get(point)).collect();
         let mut bins = Self {
             service,
             levels,
+            plants,
+            reach,
+            distances,
             pairs,
             capacities,
             min_loads,
@@ -138,7 +151,7 @@ impl<'a> Bins<'a> {
         rules
     }
 
-    /// Each point's second least cost with most of what its room costs, then 0 for each level, and the size of steps.
+    /// Each point's second least cost with most of what its room costs, then 0 for each level and plant, and the size of steps.
     pub fn initial_multipliers(&self) -> (Vec<f64>, Vec<f64>) {
         let mut cheapest = vec![[f64::INFINITY; 2]; self.loads.len()];
         for pair in self.pairs.items() {
@@ -152,7 +165,7 @@ impl<'a> Bins<'a> {
             cheapest.into_iter().zip(&self.loads).map(|(costs, load)| second_cost(costs) + room_cost * load);
         let (mut multipliers, mut scales): (Vec<f64>, _) =
             (multipliers.collect(), vec![1.0; self.loads.len()]);
-        scales.extend(self.levels.scales());
+        scales.resize(self.floors.len(), (self.loads.len() as f64 / POINTS_PER_STEP).max(1.0));
         multipliers.resize(scales.len(), 0.0);
         (multipliers, scales)
     }
@@ -160,6 +173,38 @@ impl<'a> Bins<'a> {
     /// What rounding can add to a bound at `multipliers`.
     pub fn margin(&self, multipliers: &[f64]) -> f64 {
         ROUNDING * (multipliers.iter().map(|value| value.abs()).sum::<f64>() - self.least_cost)
+    }
+
+    /// By point, the distance of the nearest of `sites`, if it may go no farther; otherwise empty.
+    pub fn farthest(&self, sites: &[u32]) -> Vec<f64> {
+        let mut farthest = vec![f64::INFINITY; if self.distances.is_empty() { 0 } else { self.loads.len() }];
+        for near in sites
+            .iter()
+            .filter(|_| !self.distances.is_empty())
+            .filter(|&&site| site != self.sink())
+            .flat_map(|&site| &self.reach[site as usize])
+        {
+            farthest[near.row as usize] = farthest[near.row as usize].min(near.distance);
+        }
+        farthest
+    }
+
+    /// Whether the pair with this number takes its point beyond the `farthest`.
+    #[inline]
+    pub fn passes_by(&self, pair: usize, farthest: &[f64]) -> bool {
+        !farthest.is_empty()
+            && Service::passes_by(farthest, self.pairs.items()[pair].point, self.distances[pair])
+    }
+
+    /// The pairs of `bin` that do not.
+    #[inline]
+    pub fn pairs_within<'s>(
+        &'s self,
+        bin: u32,
+        farthest: &'s [f64],
+    ) -> impl Iterator<Item = &'s Pair> + Clone {
+        let numbered = self.pairs.span(bin as usize).zip(&self.pairs[bin as usize]);
+        numbered.filter(move |pair| !self.passes_by(pair.0, farthest)).map(|pair| pair.1)
     }
 
     pub fn sink(&self) -> u32 {
@@ -183,15 +228,19 @@ impl<'a> Bins<'a> {
     }
 
     /// Offers `sites` with each point whole in the bin that `homes` gives it, and says whether that meets the levels.
-    pub fn offer(&self, sites: &[u32], homes: &[u32], incumbent: &Incumbent) -> bool {
+    pub fn offer(&self, sites: &[u32], homes: &[u32], incumbents: [&Incumbent; 2]) -> Run<bool> {
         let pairs = (0..).zip(homes).map(|(point, &bin)| self.pair(point, bin));
         let holds = self.service.meets_levels(pairs.clone().map(|pair| self.levels.missed(pair.price)));
-        if holds {
+        let cost = pairs.map(|pair| pair.cost).sum::<f64>() + self.opening_cost(sites);
+        if holds && incumbents.iter().any(|incumbent| cost < incumbent.cost()) {
             let servers = homes.iter().map(|&bin| (bin != self.sink()).then_some(bin));
-            incumbent.offer(pairs.map(|pair| pair.cost).sum::<f64>() + self.opening_cost(sites), || {
-                Placement::assigning_whole(sites.to_vec(), servers)
-            });
+            let placement = Placement::assigning_whole(sites.to_vec(), servers);
+            if let Some((cost, placement)) =
+                transport::supplied(self.service, cost, placement, &incumbents[0].clock)?
+            {
+                incumbents.iter().for_each(|incumbent| _ = incumbent.offer(cost, || placement.clone()));
+            }
         }
-        holds
+        Ok(holds)
     }
 }

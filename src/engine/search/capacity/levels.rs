@@ -9,7 +9,7 @@ use crate::form::Service;
 use crate::form::vector::sum;
 
 /// A level's multiplier moves as fast as those of the points over this.
-const POINTS_PER_STEP: f64 = 32.0;
+pub const POINTS_PER_STEP: f64 = 32.0;
 
 pub struct Levels<'a> {
     service: &'a Service<'a>,
@@ -28,10 +28,6 @@ impl<'a> Levels<'a> {
             units: units.map(|unit| unit.max(TINY)).collect(),
             spares: quotas.map(|quota| quota.spare).collect(),
         }
-    }
-
-    pub fn scales(&self) -> impl Iterator<Item = f64> {
-        self.units.iter().map(|_| (self.service.point_count as f64 / POINTS_PER_STEP).max(1.0))
     }
 
     /// Where the price of serving `point` from `distance` stands among the prices.

@@ -30,8 +30,9 @@ pub fn assign(
 ) -> Run<Option<Vec<u32>>> {
     let point_count = bins.loads.len();
     let mut costs = vec![f64::INFINITY; point_count * open.len()];
+    let farthest = bins.farthest(open);
     for (position, &bin) in open.iter().enumerate() {
-        bins.pairs[bin as usize].iter().for_each(|pair| {
+        bins.pairs_within(bin, &farthest).for_each(|pair| {
             costs[pair.point as usize * open.len() + position] = pair.cost - prices[pair.price as usize]
         });
     }

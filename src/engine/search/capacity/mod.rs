@@ -4,6 +4,7 @@ mod bins;
 mod levels;
 mod local;
 mod nearest;
+mod plants;
 mod relaxation;
 mod split;
 mod transport;
@@ -75,8 +76,8 @@ pub fn solve_total(total: &Serving, rules: &Rules, incumbent: &Incumbent, limits
     let service = &total.service;
     let site_costs = (0..service.site_count).map(|site| total.site_cost.get(site)).collect();
     let cost = |point, distance| Some(total.point_cost.at(point, distance)).filter(|cost| cost.is_finite());
-    let bins =
-        Bins::new(service, &reach_of_sites(service, incumbent, limits)?, site_costs, total.unserved(), cost);
+    let reach = reach_of_sites(service, incumbent, limits)?;
+    let bins = Bins::new(service, &reach, site_costs, total.unserved(), cost);
     incumbent.raise_bound(bins.least_cost);
     let rules = &bins.rules_with_supply(rules);
     if bins.split {
@@ -142,7 +143,7 @@ pub fn solve_worst(
     let reach = reach_of_sites(service, incumbent, limits)?;
     let decide = |limit: f64, effort| {
         let allowed = |point, distance| (worst.point_cost.at(point, distance) <= limit).then_some(0.0);
-        let bins = Bins::new(service, &reach, vec![0.0; service.site_count], Unserved::Forbidden, allowed);
+        let bins = Bins::new(service, &reach, vec![0.0; service.site_count], worst.unserved(), allowed);
         let nodes = if effort == Effort::Quick { limits.tuning.quick_assignment_nodes } else { usize::MAX };
         let placement = match any_placement(&bins, rules, incumbent, limits.with_nodes(nodes)) {
             Ok(Some(placement)) => placement,

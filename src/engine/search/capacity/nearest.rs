@@ -2,10 +2,9 @@
 
 use crate::engine::search::domain::Domain;
 use crate::engine::search::greedy;
-use crate::engine::{Incumbent, Run};
+use crate::engine::{Incumbent, Run, transport};
 use crate::form::{NONE, Near, Row, Rules, Scratch, Serving};
 use crate::model::number::rank;
-use crate::model::{Allocation, Placement};
 
 /// The sites are chosen as if they had no limits, but for having room for all the load together.
 pub fn offer_nearest_with_room(serving: &Serving, rules: &Rules, incumbent: &Incumbent) -> Run {
@@ -41,16 +40,19 @@ pub fn offer_nearest_with_room(serving: &Serving, rules: &Rules, incumbent: &Inc
             is_full[position as usize] |= !fits;
             !fits
         });
-        open = open.into_iter().zip(is_full).filter(|(_, is_full)| !is_full).map(|(site, _)| site).collect();
+        open = open
+            .into_iter()
+            .zip(is_full)
+            .filter(|(_, is_full)| !is_full && !service.goes_to_nearest)
+            .map(|(site, _)| site)
+            .collect();
     }
     let missed = served.iter().map(|near| service.levels_missed(near.distance));
-    if sites.iter().all(|&site| service.bears(site, loads[site as usize])) && service.meets_levels(missed) {
-        let servers = served.iter().map(|near| Some(near.row).filter(|&site| site != NONE));
-        let whole = |(point, site): (u32, Option<u32>)| Some(Allocation { point, site: site?, share: 1.0 });
-        incumbent.offer(serving.assigned_cost(&sites, &served), || match service.split {
-            true => Placement::splitting(sites, (0..).zip(servers).filter_map(whole).collect()),
-            false => Placement::assigning_whole(sites, servers),
-        });
+    if sites.iter().all(|&site| service.bears(site, loads[site as usize]))
+        && service.meets_levels(missed)
+        && let Some((cost, placement)) = transport::whole(serving, &sites, &served, &incumbent.clock)?
+    {
+        incumbent.offer(cost, || placement);
     }
     Ok(())
 }

@@ -54,9 +54,13 @@ pub struct Knapsacks<'a> {
     /// By point, the one bin that the node leaves it, or [`NONE`].
     homes: Vec<u32>,
     settled_cost: f64,
+    /// By bin, the weight of the points that are settled there.
+    settled_weights: Vec<f64>,
     lower_bounds: Vec<f64>,
     upper_bounds: Vec<f64>,
     knapsack: Knapsack,
+    /// Whether the node has fixed every site.
+    is_leaf: bool,
 }
 
 impl<'a> Knapsacks<'a> {
@@ -75,15 +79,17 @@ impl<'a> Knapsacks<'a> {
             values: vec![0.0; bins.pairs.items().len()],
             homes: vec![NONE; bins.loads.len()],
             settled_cost: 0.0,
+            settled_weights: vec![0.0; bins.capacities.len()],
             lower_bounds: bins.floors.clone(),
             upper_bounds: vec![f64::INFINITY; bins.floors.len()],
             knapsack: Knapsack::new(bins.has_whole_sizes(), tuning),
+            is_leaf: false,
         }
     }
 
     /// The same with the multipliers of the levels held at 0. The levels still bind every assignment.
     pub fn with_levels_unpriced(mut self) -> Self {
-        self.upper_bounds[self.homes.len()..].fill(0.0);
+        self.upper_bounds[self.homes.len()..][..self.bins.levels.spares.len()].fill(0.0);
         self
     }
 
@@ -106,8 +112,8 @@ impl<'a> Knapsacks<'a> {
         items.truncate(count);
     }
 
-    fn pack(&mut self, bin: u32, prices: &[f64]) -> f64 {
-        let bin = bin as usize;
+    fn pack(&mut self, bin: u32, multipliers: &[f64], prices: &[f64]) -> f64 {
+        let (prices, bin) = (&self.bins.plants.prices(bin, multipliers, prices), bin as usize);
         debug_assert!(self.rooms[bin] >= 0.0, "a node with an overfull bin is pruned on entry");
         self.load_knapsack(bin, prices);
         let profitable_size = || self.knapsack.items.iter().map(|item| item.size).sum::<f64>();
@@ -141,6 +147,7 @@ impl<'a> Knapsacks<'a> {
     fn list_open_pairs(&mut self, domain: &Domain, allowed: &mut Allowed) -> Vec<(u32, u32)> {
         let (bins, mut options) = (self.bins, vec![(0, NONE); self.homes.len()]);
         let (mut pairs, mut ruled_out) = (allowed.members().peekable(), Vec::new());
+        let farthest = bins.farthest(domain.chosen());
         self.open.truncate(0);
         for bin in 0..=bins.sink() {
             let (end, room) = (bins.pairs.span(bin as usize).end, self.rooms[bin as usize]);
@@ -153,7 +160,7 @@ impl<'a> Knapsacks<'a> {
                 }
                 let is_too_far =
                     || bins.levels.uses(price).zip(&self.spares).any(|(used, &spare)| used > spare);
-                if is_closed || size > room || is_too_far() {
+                if is_closed || size > room || is_too_far() || bins.passes_by(pair, &farthest) {
                     ruled_out.push(pair);
                     return None;
                 }
@@ -207,6 +214,7 @@ impl Relaxation for Knapsacks<'_> {
         self.needs.clone_from(&bins.min_loads);
         self.spares.clone_from(&bins.levels.spares);
         self.settled_cost = 0.0;
+        self.settled_weights.fill(0.0);
         let mut settled_any = true;
         while std::mem::take(&mut settled_any) {
             for (point, (count, bin)) in self.list_open_pairs(domain, allowed).into_iter().enumerate() {
@@ -223,6 +231,7 @@ impl Relaxation for Knapsacks<'_> {
                         *spare = Some(*spare - used).filter(|&left| left >= 0.0)?;
                     }
                     self.settled_cost += pair.cost;
+                    self.settled_weights[bin as usize] += bins.service.weight.get(point);
                     settled_any = true;
                 }
             }
@@ -236,21 +245,25 @@ impl Relaxation for Knapsacks<'_> {
                 (domain.state(site) != State::Chosen).then(|| domain.exclude(site))?;
             }
         }
+        self.is_leaf = domain.free_count() == 0;
         Some(())
     }
 
     fn reduced_costs(&mut self, multipliers: &[f64], sites: &[u32], reduced: &mut [f64]) -> f64 {
         let (bins, prices) = (self.bins, &self.bins.levels.prices(multipliers));
         for (&site, reduced) in sites.iter().zip(reduced) {
-            *reduced = bins.site_costs[site as usize] - self.pack(site, prices);
+            let settled = bins.plants.charge(site, multipliers, self.settled_weights[site as usize]);
+            *reduced = bins.site_costs[site as usize] + settled - self.pack(site, multipliers, prices);
         }
-        let unserved = self.pack(bins.sink(), prices);
-        self.settled_cost + bins.levels.constant(multipliers, &self.spares)
+        let unserved = self.pack(bins.sink(), multipliers, prices);
+        self.settled_cost
+            + bins.levels.constant(multipliers, &self.spares)
+            + bins.plants.constant(multipliers)
             - unserved
             - bins.margin(multipliers)
     }
 
-    fn subgradient(&mut self, _: &[f64], chosen: &[u32], subgradient: &mut [f64]) {
+    fn subgradient(&mut self, multipliers: &[f64], chosen: &[u32], subgradient: &mut [f64]) {
         self.bins.levels.start_subgradient(&self.spares, subgradient);
         for bin in chosen.iter().chain([&self.bins.sink()]).map(|&bin| bin as usize) {
             let open = &self.open[bin];
@@ -260,6 +273,13 @@ impl Relaxation for Knapsacks<'_> {
                 self.values[pair.pair as usize] += VALUE_SMOOTHING;
             }
         }
+        let weight = |site: u32| {
+            let packed =
+                self.packed[site as usize].iter().map(|&tag| self.open[site as usize][tag as usize].point);
+            self.settled_weights[site as usize]
+                + packed.map(|point| self.bins.service.weight.get(point as usize)).sum::<f64>()
+        };
+        self.bins.plants.subgradient(multipliers, chosen, weight, subgradient);
     }
 
     /// Giving a point to a bin opens the site, packs the point there, and leaves it out of every other bin that is
@@ -276,6 +296,7 @@ impl Relaxation for Knapsacks<'_> {
         let mut penalties = vec![Penalties::default(); self.open.items().len()];
         let mut leaving_all = vec![0.0; self.homes.len()];
         for bin in (0..=sink).filter(|&bin| bin == sink || domain.state(bin as u32) != State::Excluded) {
+            let prices = &self.bins.plants.prices(bin as u32, multipliers, prices);
             self.load_knapsack(bin, prices);
             unprofitable.clear();
             unprofitable.extend(Self::items(&self.open[bin], prices).filter(|item| item.profit <= 0.0));
@@ -304,17 +325,17 @@ impl Relaxation for Knapsacks<'_> {
 
     fn offer(&mut self, multipliers: &[f64], sites: &[u32], _: &[u32], incumbent: &Incumbent) -> Run {
         let (bins, overall) = (self.bins, self.overall);
-        let offer = |homes: &[u32]| bins.offer(sites, homes, incumbent) && bins.offer(sites, homes, overall);
-        if !self.is_undecided() {
-            offer(&self.homes);
-            return Ok(());
+        let offer = |homes: &[u32]| bins.offer(sites, homes, [incumbent, overall]);
+        // A site that the node leaves free may be nearer to a point than its home.
+        if !self.is_undecided() && (!bins.service.goes_to_nearest || self.is_leaf) {
+            return offer(&self.homes).map(drop);
         }
         let (open, prices) = ([sites, &[bins.sink()]].concat(), &bins.levels.prices(multipliers));
         let decided = self.homes.iter().enumerate();
         let mut seeds: Vec<_> =
             decided.filter_map(|(point, home)| Some((point, open.binary_search(home).ok()?))).collect();
         for (position, &bin) in open.iter().enumerate() {
-            self.pack(bin, prices);
+            self.pack(bin, multipliers, prices);
             let (pairs, packed) = (&self.open[bin as usize], &self.packed[bin as usize]);
             seeds.extend(packed.iter().map(|&tag| (pairs[tag as usize].point as usize, position)));
         }
@@ -326,7 +347,7 @@ impl Relaxation for Knapsacks<'_> {
             charges[self.homes.len()..].iter_mut().for_each(|charge| *charge = (factor * *charge).max(least));
             let homes =
                 local::assign(bins, &open, &seeds, &bins.levels.prices(&charges), incumbent, self.tuning)?;
-            if homes.is_none_or(|homes| offer(&homes)) {
+            if homes.map_or(Ok(true), |homes| offer(&homes))? {
                 break;
             }
         }

@@ -26,6 +26,8 @@ pub struct ContinuousKnapsacks<'a> {
     items: Vec<Item>,
     upper_bounds: Vec<f64>,
     is_leaf: bool,
+    /// As [`Bins::farthest`] has it of the node's chosen sites.
+    farthest: Vec<f64>,
     settled: HashSet<Vec<u32>>,
 }
 
@@ -38,13 +40,15 @@ impl<'a> ContinuousKnapsacks<'a> {
             items: vec![Item { profit: 0.0, size: 0.0, tag: 0 }; bins.loads.len()],
             upper_bounds: vec![f64::INFINITY; bins.floors.len()],
             is_leaf: false,
+            farthest: Vec::new(),
             settled: HashSet::new(),
         }
     }
 
-    fn pack(&mut self, bin: u32, prices: &[f64]) -> f64 {
+    fn pack(&mut self, bin: u32, multipliers: &[f64], prices: &[f64]) -> f64 {
+        let prices = &*self.bins.plants.prices(bin, multipliers, prices);
         let (bins, sizes, mut count) = (self.bins, self.bins.sizes(bin), 0);
-        let all = bins.pairs[bin as usize].iter().map(|pair| Item {
+        let all = bins.pairs_within(bin, &self.farthest).map(|pair| Item {
             profit: prices[pair.price as usize] - pair.cost,
             size: sizes[pair.point as usize],
             tag: pair.price,
@@ -100,6 +104,7 @@ impl Relaxation for ContinuousKnapsacks<'_> {
             let mut scarce = options.into_iter().filter(|&(count, _)| count <= 1);
             scarce.try_for_each(|(count, site)| (count == 1).then(|| domain.choose(self.rules, site))?)?;
         }
+        self.farthest = bins.farthest(domain.chosen());
         self.is_leaf = domain.free_count() == 0;
         Some(())
     }
@@ -107,13 +112,15 @@ impl Relaxation for ContinuousKnapsacks<'_> {
     fn reduced_costs(&mut self, multipliers: &[f64], sites: &[u32], reduced: &mut [f64]) -> f64 {
         let (bins, prices) = (self.bins, &self.bins.levels.prices(multipliers));
         for (&site, reduced) in sites.iter().zip(reduced) {
-            *reduced = bins.site_costs[site as usize] - self.pack(site, prices);
+            *reduced = bins.site_costs[site as usize] - self.pack(site, multipliers, prices);
         }
         let constant = bins.levels.constant(multipliers, &bins.levels.spares);
-        constant - self.pack(bins.sink(), prices) - bins.margin(multipliers)
+        constant + bins.plants.constant(multipliers)
+            - self.pack(bins.sink(), multipliers, prices)
+            - bins.margin(multipliers)
     }
 
-    fn subgradient(&mut self, _: &[f64], chosen: &[u32], subgradient: &mut [f64]) {
+    fn subgradient(&mut self, multipliers: &[f64], chosen: &[u32], subgradient: &mut [f64]) {
         let levels = &self.bins.levels;
         levels.start_subgradient(&levels.spares, subgradient);
         for &bin in chosen.iter().chain([&self.bins.sink()]) {
@@ -121,6 +128,15 @@ impl Relaxation for ContinuousKnapsacks<'_> {
                 .packed()
                 .for_each(|(price, part)| levels.pack(price, part, subgradient));
         }
+        let service = self.bins.service;
+        let weight =
+            |(price, part): (u32, f64)| part * service.weight.get(price as usize % service.point_count);
+        self.bins.plants.subgradient(
+            multipliers,
+            chosen,
+            |site| self.knapsacks[site as usize].packed().map(weight).sum(),
+            subgradient,
+        );
     }
 
     fn offer(&mut self, multipliers: &[f64], sites: &[u32], _: &[u32], incumbent: &Incumbent) -> Run {

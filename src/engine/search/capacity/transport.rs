@@ -2,12 +2,12 @@
 //! network flow, so the simplex solves it. Its bound is recomputed from the duals, and its shares are checked.
 //! What floating point cannot settle is solved in exact fractions.
 
-use super::bins::Bins;
+use super::bins::{Bins, Pair};
 use crate::engine::search::simplex::{Ending, Entry, Row, Simplex};
 use crate::engine::search::tolerance::ROUNDING;
 use crate::engine::transport::{self, Route};
 use crate::engine::{Incumbent, Run};
-use crate::form::{Lists, NONE, quota_slack};
+use crate::form::{Lists, NONE, PLANT_SLACK, quota_slack};
 use crate::model::number::TOLERANCE;
 
 /// What a whole point comes to in the program, so that the simplex's tolerance is well within ours.
@@ -34,7 +34,7 @@ pub fn offer(
     let (routes, opening) = (routes(bins, sites), bins.opening_cost(sites));
     let offer = |shares: &[f64]| {
         let cost = opening + transport::cost(&routes, shares);
-        incumbent.offer(cost, || transport::placement(sites, &routes, shares));
+        incumbent.offer(cost, || transport::placement(bins.service, sites, &routes, shares));
         cost
     };
     let (bound, shares) = by_simplex(bins, sites, &routes, &multipliers[..bins.loads.len()], incumbent)?;
@@ -56,18 +56,16 @@ pub fn offer(
 
 /// Bin by bin.
 fn routes(bins: &Bins, sites: &[u32]) -> Vec<Route> {
-    let mut routes = Vec::new();
+    let (service, farthest, mut routes) = (bins.service, bins.farthest(sites), Vec::new());
     for &bin in sites.iter().chain([&bins.sink()]) {
         let (site, sizes) = (if bin == bins.sink() { NONE } else { bin }, bins.sizes(bin));
         let has_room = bins.capacities[bin as usize] > 0.0;
         let usable =
-            bins.pairs[bin as usize].iter().filter(|pair| has_room || sizes[pair.point as usize] == 0.0);
-        routes.extend(usable.map(|pair| Route {
-            point: pair.point,
-            site,
-            cost: pair.cost,
-            levels_missed: bins.levels.missed(pair.price),
-        }));
+            bins.pairs_within(bin, &farthest).filter(|pair| has_room || sizes[pair.point as usize] == 0.0);
+        for &Pair { point, price, cost } in usable {
+            let route = Route { point, site, plant: NONE, cost, levels_missed: bins.levels.missed(price) };
+            routes.extend(route.by_plants(service, service.weight.get(point as usize)));
+        }
     }
     routes
 }
@@ -89,6 +87,9 @@ fn by_simplex(
     }
     for (counts, needed) in transport::quotas(bins.service).take(bins.levels.spares.len()) {
         rows.extend(load_row((0..).zip(routes.iter().map(counts)), needed * (1.0 - ROUNDING), f64::INFINITY));
+    }
+    for (sent, most) in plants(bins, routes) {
+        rows.extend(load_row(sent, 0.0, most * (1.0 + PLANT_SLACK)));
     }
     let of_point = Lists::grouped(bins.loads.len(), (0..).zip(routes).map(|(at, route)| (route.point, at)));
     let cheapest = |own: &[u32]| own.iter().map(|&at| routes[at as usize].cost).fold(f64::INFINITY, f64::min);
@@ -129,6 +130,18 @@ fn by_simplex(
     Ok((bound, shares(&of_point, &values).filter(|shares| keep_the_limits(bins, sites, routes, shares))))
 }
 
+/// For each plant that has a capacity: its routes with their weights, and that capacity.
+fn plants<'a>(
+    bins: &'a Bins,
+    routes: &'a [Route],
+) -> impl Iterator<Item = (impl Iterator<Item = Entry> + 'a, f64)> + 'a {
+    let capacities = (0..).zip(bins.service.supply.iter().flat_map(|supply| &supply.capacity));
+    capacities.filter(|plant| plant.1.is_finite()).map(move |(plant, &most)| {
+        let own = (0..).zip(routes).filter(move |route| route.1.plant == plant);
+        (own.map(|(at, route)| (at, bins.service.weight.get(route.point as usize))), most)
+    })
+}
+
 /// The row that keeps a bin's load from `least` to `most`, if those can bind. It is scaled by a power of two.
 fn load_row(terms: impl Iterator<Item = Entry>, least: f64, most: f64) -> Option<Row> {
     let mut terms: Vec<Entry> = terms.filter(|term| term.1 > 0.0).collect();
@@ -161,7 +174,11 @@ fn keep_the_limits(bins: &Bins, sites: &[u32], routes: &[Route], shares: &[f64])
         let [load, least, most] = [&loads, &bins.min_loads, &bins.capacities].map(|all| all[site as usize]);
         least - load <= service.load_slack(least) && (load <= most || load - most <= service.load_slack(most))
     };
+    let sent = |terms: &mut dyn Iterator<Item = Entry>| {
+        terms.map(|(at, weight)| shares[at as usize] * weight).sum::<f64>()
+    };
     sites.iter().all(is_borne)
+        && plants(bins, routes).all(|(mut terms, most)| sent(&mut terms) <= most * (1.0 + TOLERANCE / 100.0))
         && transport::quotas(service).all(|(counts, needed)| {
             needed - parts.clone().map(|(route, share)| share * counts(route)).sum::<f64>()
                 <= quota_slack(needed)

@@ -6,7 +6,7 @@ use crate::engine::search::spread;
 use crate::engine::search::tolerance::ROUNDING;
 use crate::engine::search::tree::{self, Expand, Strategy};
 use crate::engine::{Incumbent, Limits, Run};
-use crate::form::{Rules, Sums};
+use crate::form::{Rules, Sums, Unserved};
 use crate::model::number::TOLERANCE;
 
 /// A range of over this share of its upper end is halved. A narrower one is cut just below a known cost.
@@ -44,8 +44,11 @@ impl Worker<'_> {
     fn any_within(&self, most: &[f64]) -> Run<Option<Vec<f64>>> {
         let Self { sums, rules, root, incumbent, limits } = *self;
         let cover = sums.within(most);
-        let mut choices = spread::any_placement(&cover.stacked.service, rules, root, incumbent, limits)?;
-        if choices.is_some() && sums.is_assigned() {
+        let (mut choices, is_for_all) = (None, cover.stacked.unserved() == Unserved::Forbidden);
+        if is_for_all {
+            choices = spread::any_placement(&cover.stacked.service, rules, root, incumbent, limits)?;
+        }
+        if !is_for_all || (choices.is_some() && sums.is_assigned()) {
             let own = incumbent.child(true, f64::INFINITY).for_feasibility();
             let run = super::solve(&cover, rules, root, &own, limits);
             choices = own.verdict(run)?.map(|(_, placement)| placement.sites);

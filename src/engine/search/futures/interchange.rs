@@ -5,7 +5,7 @@ use crate::engine::search::median::table::Table;
 use crate::engine::search::swap::Costs;
 use crate::engine::search::tolerance::LEAST_GAIN;
 use crate::engine::{Incumbent, Run};
-use crate::form::{Response, Rules};
+use crate::form::{Response, Rivalry, Rules, Yield};
 
 /// What the points have of some sites: their least cost, their count, or their pull over that of the rivals.
 struct State<'a> {
@@ -25,7 +25,8 @@ impl<'a> State<'a> {
                 (state.present[point], state.paid[point]) = state.joined(point, cost)
             });
         }
-        state.totals = shared.totals(&state.paid, sites.iter().map(|&site| table.site_cost(site)).sum());
+        state.totals =
+            shared.linear.totals(&state.paid, sites.iter().map(|&site| table.site_cost(site)).sum());
         state
     }
 
@@ -36,6 +37,10 @@ impl<'a> State<'a> {
         match self.shared.sums.stacked.response {
             Response::Cheapest => (present.min(cost), present.min(cost)),
             Response::Count(times) => (present + 1.0, if present + 1.0 >= times as f64 { cost } else { 0.0 }),
+            Response::Route(_) => unreachable!("routes have a search of their own"),
+            Response::Share(Rivalry { curve: curve @ Yield::Busy(_), .. }) => {
+                (present + 1.0, -weight * curve.share(present + 1.0, 0.0))
+            }
             Response::Share(_) => {
                 let pull = present - cost / (weight + cost);
                 (pull, -weight / (1.0 + 1.0 / pull))
@@ -59,7 +64,7 @@ impl<'a> State<'a> {
             },
         );
         let mut largest = f64::NEG_INFINITY;
-        for parts in self.shared.parts.chunk_by(|a, b| a.sum == b.sum) {
+        for parts in self.shared.linear.parts.chunk_by(|a, b| a.sum == b.sum) {
             let change = |Part { start, ratios, .. }: &Part| {
                 changes
                     .iter()
@@ -77,7 +82,7 @@ impl<'a> State<'a> {
                 break;
             }
         }
-        if self.shared.parts.is_empty() { self.cost() + self.table.site_cost(site) } else { largest }
+        if self.shared.linear.parts.is_empty() { self.cost() + self.table.site_cost(site) } else { largest }
     }
 }
 

@@ -2,6 +2,8 @@
 //! multiplier for each sum the problem is a mean one, whose points are dualized as in `median` and `market-share`.
 //!
 //! Limits on loads are left out, which can only lower a cost. Placements are priced exactly, case by case.
+//!
+//! The Kolm-Pollak distance is convex in the trips, so under `equity` a case is at least its tangent at any of them.
 
 use std::sync::Arc;
 
@@ -16,30 +18,41 @@ use crate::engine::search::swap::{Costs, Swaps};
 use crate::engine::search::tolerance::{ROUNDING, TINY};
 use crate::engine::{Incumbent, Limits, Run};
 use crate::form::vector::{add_multiple, dot, sum};
-use crate::form::{Lists, Near, PairCost, Response, Rivalry, Rules, Sums, Table as Side};
+use crate::form::{Aggregate, Lists, Near, PairCost, Response, Rules, Sums, Table as Side, kolm_pollak};
 
 /// A multiplier is at its cap if it is within this share of its range. All caps' ranges then grow by this factor.
 const NEAR_CAP: f64 = 1e-3;
 const CAP_GROWTH: f64 = 1.6;
 /// The table's costs may be above the true ones by this share, through rounding.
 const ESTIMATE_ERROR: f64 = 1e-10;
+/// The weight of the newest step in what the points usually pay.
+const SMOOTHING: f64 = 0.05;
 
 fn knob(name: &str, default: f64) -> f64 {
     std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
 }
 
 /// The points of one case: their first position, and the weight of each in the case's sum over its stacked weight.
+#[derive(Clone)]
 pub struct Part {
     pub sum: usize,
     pub start: usize,
     pub ratios: Vec<f64>,
 }
 
+/// Sums that are linear in what the points pay, and no more than the true ones.
+#[derive(Clone)]
+pub struct Linear {
+    /// In the order of their sums.
+    pub parts: Vec<Part>,
+    offsets: Vec<f64>,
+}
+
 /// What does not change in the tree. Points go by their position in `order`, padded as in the table.
 pub struct Shared<'a> {
     pub sums: &'a Sums<'a>,
-    /// In the order of their sums.
-    pub parts: Vec<Part>,
+    /// Under `equity` it has the mean trips.
+    pub linear: Arc<Linear>,
     pub weights: Vec<f64>,
     order: Vec<u32>,
     /// By point, the least that it can pay, and the highest cap that it needs.
@@ -66,6 +79,9 @@ struct Minimax<'a> {
     mix: Vec<f64>,
     tangents: Vec<Tangent>,
     paid: Vec<f64>,
+    linear: Arc<Linear>,
+    /// Under `equity`, the recent mean of what the points have paid, where the tangent touches.
+    usual: Vec<f64>,
 }
 
 /// `fair` is a placement that suits the mean, if one is known. No trip is longer than `longest`.
@@ -95,7 +111,7 @@ pub fn solve(
                 }
             })
         }
-        Response::Count(_) | Response::Share(_) => by_position(&|_| 0.0),
+        _ => by_position(&|_| 0.0),
     };
     let mut caps = ceilings.clone();
     if stacked.point_cost.pair == PairCost::Travel
@@ -118,22 +134,14 @@ pub fn solve(
     let whole_mix = (knob("K1", 0.1) * sum(&scales) / (fair.len().max(1) as f64).sqrt()).max(TINY);
     multipliers.resize(floors.len() + sums.offsets.len(), whole_mix / sums.offsets.len() as f64);
     scales.resize(multipliers.len(), whole_mix * knob("K2", 1.0));
-    let has_costs = |_: &_| stacked.point_cost.pair != PairCost::Free;
-    let parts = sums.cases.iter().filter(has_costs).map(|case| {
-        let own =
-            |at: usize| case.factor * case.serving.service.weight.get(order[at] as usize - case.points.start);
-        let ratios =
-            case.points.clone().map(|at| if weights[at] > 0.0 { own(at) / weights[at] } else { 0.0 });
-        Part { sum: case.sum, start: case.points.start, ratios: ratios.collect() }
-    });
-    let (mut parts, greatest_cost): (Vec<Part>, _) = (parts.collect(), greatest_cost(sums, rules, longest));
-    parts.sort_by_key(|part| part.sum);
+    let (linear, greatest_cost) =
+        (Arc::new(Linear::new(sums, &order, &weights, None)), greatest_cost(sums, rules, longest));
     let (lower_bounds, mut upper_bounds) = (floors.clone(), table.caps.clone());
     upper_bounds.resize(multipliers.len(), whole_mix);
     let first_multipliers = (multipliers, scales);
     let shared = &Shared {
         sums,
-        parts,
+        linear: Arc::clone(&linear),
         weights,
         order,
         floors,
@@ -143,9 +151,21 @@ pub fn solve(
         limits,
         floor: knob("K3", 0.2),
     };
-    let (shares, mix, tangents, paid) = Default::default();
-    let minimax =
-        Minimax { shared, rules, incumbent, table, lower_bounds, upper_bounds, shares, mix, tangents, paid };
+    let (shares, mix, tangents, paid, usual) = Default::default();
+    let minimax = Minimax {
+        shared,
+        rules,
+        incumbent,
+        table,
+        lower_bounds,
+        upper_bounds,
+        shares,
+        mix,
+        tangents,
+        paid,
+        linear,
+        usual,
+    };
     lagrange::solve(minimax, rules, incumbent, limits)
 }
 
@@ -171,7 +191,7 @@ fn build(
         |points| {
             let site = served.len() as u32;
             served.push(points.iter().map(|&Near { row, distance }| {
-                let share = Rivalry::share(rivalry.pull(site, distance), rivalry.rivals[row as usize]);
+                let share = rivalry.curve.share(rivalry.pull(site, distance), rivalry.rivals[row as usize]);
                 (positions[row as usize], -stacked.service.weight.get(row as usize) * share)
             }));
             limits.afford(served.items().len() * 64, "the pulls of the sites")
@@ -185,15 +205,49 @@ fn greatest_cost(sums: &Sums, rules: &Rules, longest: f64) -> f64 {
     let costs = sums.cases.iter().map(|case| {
         let cost = &case.serving.point_cost;
         let unserved = |point| Some(cost.of_unserved(point)).filter(|cost| cost.is_finite()).unwrap_or(0.0);
-        (0..case.points.len()).map(|point| cost.at(point, longest).max(unserved(point))).sum()
+        let service = &case.serving.service;
+        let supply = service.supply.as_ref().map_or(0.0, |supply| supply.greatest() * service.total_weight());
+        match case.serving.aggregate {
+            Aggregate::Exponential(_) => longest,
+            _ => {
+                supply
+                    + (0..case.points.len())
+                        .map(|point| cost.at(point, longest).max(unserved(point)))
+                        .sum::<f64>()
+            }
+        }
     });
     sums.cost(&(0..rules.site_count as u32).collect::<Vec<_>>(), &costs.collect::<Vec<f64>>())
 }
 
-impl Shared<'_> {
+impl Linear {
+    /// Under `equity` it touches where the points have `paid` so much, or else where all trips are alike.
+    fn new(sums: &Sums, order: &[u32], weights: &[f64], paid: Option<&[f64]>) -> Self {
+        let mut linear = Self { parts: Vec::new(), offsets: sums.offsets.clone() };
+        for case in sums.cases.iter().filter(|_| sums.stacked.point_cost.pair != PairCost::Free) {
+            let weight = |at: usize| case.serving.service.weight.get(order[at] as usize - case.points.start);
+            let mut own: Vec<f64> = case.points.clone().map(weight).collect();
+            if let Aggregate::Exponential(aversion) = case.serving.aggregate {
+                let trip = |at: usize| {
+                    paid.filter(|_| weights[at] > 0.0).map_or(0.0, |paid| (paid[at] / weights[at]).max(0.0))
+                };
+                let trips: Vec<f64> = case.points.clone().map(trip).collect();
+                linear.offsets[case.sum] -= case.factor * tilt(aversion, &mut own, &trips);
+            }
+            let ratios = case
+                .points
+                .clone()
+                .zip(own)
+                .map(|(at, own)| if weights[at] > 0.0 { case.factor * own / weights[at] } else { 0.0 });
+            linear.parts.push(Part { sum: case.sum, start: case.points.start, ratios: ratios.collect() });
+        }
+        linear.parts.sort_by_key(|part| part.sum);
+        linear
+    }
+
     /// Each sum less its offset, when the points have `paid` so much at their stacked weights.
     pub fn totals(&self, paid: &[f64], of_sites: f64) -> Vec<f64> {
-        let mut totals: Vec<f64> = self.sums.offsets.iter().map(|offset| of_sites - offset).collect();
+        let mut totals: Vec<f64> = self.offsets.iter().map(|offset| of_sites - offset).collect();
         for Part { sum, start, ratios } in &self.parts {
             totals[*sum] += dot(ratios, &paid[*start..*start + ratios.len()]);
         }
@@ -201,14 +255,26 @@ impl Shared<'_> {
     }
 }
 
+/// Turns `weights` into the slopes of the Kolm-Pollak distance at `trips`, and gives its tangent's constant.
+fn tilt(aversion: f64, weights: &mut [f64], trips: &[f64]) -> f64 {
+    let value = kolm_pollak(aversion, weights.iter().copied().zip(trips.iter().copied()));
+    for (weight, trip) in weights.iter_mut().zip(trips).filter(|point| *point.0 > 0.0) {
+        *weight *= (aversion * (trip - value)).exp();
+    }
+    let (total, longest) = (sum(weights).max(TINY), trips.iter().copied().fold(0.0, f64::max));
+    weights.iter_mut().for_each(|weight| *weight /= total);
+    // A slope is off by the rounding of its exponent.
+    value - dot(weights, trips) - ROUNDING * longest * (1.0 + aversion * longest)
+}
+
 impl Minimax<'_> {
     /// Calls `visit` with each point whose bound `site` lowers, by how much, and the share of a server that it is there.
     #[inline]
     fn each_saving(&self, site: u32, multipliers: &[f64], mut visit: impl FnMut(usize, f64, f64)) {
         let (table, stacked) = (&self.table, &self.shared.sums.stacked);
-        if let Response::Share(_) = stacked.response {
+        if let Response::Share(rivalry) = &stacked.response {
             return table.each_cheaper(site, &table.caps, |point, cost| {
-                let (adds, share) = self.tangents[point].beside(-cost);
+                let (adds, share) = self.tangents[point].beside(rivalry.curve, -cost);
                 visit(point, adds, share);
             });
         }
@@ -254,7 +320,7 @@ impl Relaxation for Minimax<'_> {
     }
 
     fn reduced_costs(&mut self, multipliers: &[f64], sites: &[u32], reduced: &mut [f64]) -> f64 {
-        let Shared { sums, parts, weights, .. } = self.shared;
+        let (Shared { sums, weights, .. }, Linear { parts, offsets }) = (self.shared, &*self.linear);
         let (of_points, of_sums) = multipliers.split_at(weights.len());
         let total = sum(of_sums);
         self.shares.clear();
@@ -266,10 +332,13 @@ impl Relaxation for Minimax<'_> {
         for part in parts.iter().filter(|part| self.shares[part.sum] > 0.0) {
             add_multiple(&mut self.mix[part.start..], self.shares[part.sum], &part.ratios);
         }
-        if let Response::Share(_) = sums.stacked.response {
+        if let Response::Share(rivalry) = &sums.stacked.response {
             self.tangents.clear();
             self.tangents.extend(
-                of_points.iter().zip(weights).map(|(own, &weight)| Tangent::with_intercept(-own, weight)),
+                of_points
+                    .iter()
+                    .zip(weights)
+                    .map(|(own, &weight)| Tangent::with_intercept(rivalry.curve, -own, weight)),
             );
             for (&site, reduced) in sites.iter().zip(&mut *reduced) {
                 *reduced = 0.0;
@@ -283,7 +352,7 @@ impl Relaxation for Minimax<'_> {
                 .zip(reduced)
                 .for_each(|(&site, reduced)| *reduced = self.table.site_cost(site) - *reduced / times);
         }
-        let (paid, offset) = (dot(&self.mix, of_points), dot(&self.shares, &sums.offsets));
+        let (paid, offset) = (dot(&self.mix, of_points), dot(&self.shares, offsets));
         // Each site's savings are rounded at the size of the multipliers.
         paid - offset - ROUNDING * (paid.abs() * (1 + self.rules.at_most) as f64 + offset.abs())
     }
@@ -303,15 +372,23 @@ impl Relaxation for Minimax<'_> {
         // The points of a sum that has left the mix still move, or nothing would show that it has come to bind again.
         let floor = self.shared.floor;
         lacks.iter_mut().zip(&self.mix).for_each(|(lack, mix)| *lack *= mix.max(floor));
-        let totals = self.shared.totals(&paid, 0.0);
+        let totals = self.linear.totals(&paid, 0.0);
         let (mean, size) =
             (dot(&self.shares, &totals), sum(of_sums).max(self.upper_bounds[lacks.len()] / 16.0));
         leads.iter_mut().zip(totals).for_each(|(lead, total)| *lead = (total - mean) / size);
+        let Shared { sums, order, weights, .. } = self.shared;
+        if let Aggregate::Exponential(_) = sums.cases[0].serving.aggregate {
+            self.usual.extend_from_slice(&paid[self.usual.len()..]);
+            self.usual.iter_mut().zip(&paid).for_each(|(usual, paid)| *usual += SMOOTHING * (paid - *usual));
+            self.linear = Arc::new(Linear::new(sums, order, weights, Some(&self.usual)));
+        }
         self.paid = paid;
     }
 
     fn offer(&mut self, _: &[f64], sites: &[u32], spares: &[u32], incumbent: &Incumbent) -> Run {
         let Shared { sums, limits, .. } = *self.shared;
+        // Moves that shorten the mean trip would undo what `equity` asks.
+        let spares = if self.usual.is_empty() { spares } else { &[] };
         let (moved, estimate) =
             interchange(self.shared, &self.table, self.rules, (sites, spares), incumbent)?;
         let size = estimate.abs() + sums.offsets.iter().fold(0.0, |size, offset| offset.abs().max(size));

@@ -7,12 +7,14 @@ mod minimax;
 
 use super::domain::Domain;
 use crate::engine::{Halt, Incumbent, Limits, Run, cases};
-use crate::form::{Aggregate, Rules, Sums};
+use crate::form::{Aggregate, Response, Rules, Sums};
 
 pub fn solve(sums: &Sums, rules: &Rules, root: &Domain, incumbent: &Incumbent, limits: Limits) -> Run {
     incumbent.raise_bound(sums.least_cost());
     if sums.stacked.aggregate == Aggregate::Largest {
         return boxes::solve(sums, rules, root, incumbent, limits);
+    } else if let Response::Route(_) = sums.stacked.response {
+        return super::refuel::solve(sums, rules, root, incumbent, limits);
     }
     // The root of the mean problem gives a fair placement.
     let mean = incumbent.child(false, f64::INFINITY);

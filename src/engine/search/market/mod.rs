@@ -4,6 +4,8 @@
 //! the pull on it so far and `w` what is still to win. Take the tangent to `f` at `T`, with intercept `b` and slope
 //! `s`. A site of pull `a` adds at most `s a` to `b`; and if `a` passes `T`, at most `f(a) - b`, since beside other
 //! sites it works where `f` is flatter. A point's multiplier is its intercept, and the bound is concave in that.
+//!
+//! Under `busy` all pulls are 1, and the line from an intercept touches `f` at a whole number of sites.
 
 mod sifting;
 
@@ -13,12 +15,15 @@ use super::reach;
 use super::tolerance::{LEAST_GAIN, ROUNDING};
 use crate::engine::{Incumbent, Limits, Run};
 use crate::form::vector::sum;
-use crate::form::{Near, Rivalry, Rules, Serving};
+use crate::form::{Near, Rivalry, Rules, Serving, Yield};
 
 /// The first intercepts lie this far from what is won to all that there is.
 const FIRST_INTERCEPT: f64 = 0.25;
+/// A line that touches the curve of `busy` beyond so many sites is all but level.
+const MOST_COUNTED: f64 = 1000.0;
 
 struct Market {
+    curve: Yield,
     weight: Vec<f64>,
     rivals: Vec<f64>,
     /// By site, the points that it pulls, ascending, each with its pull, which is above 0.
@@ -28,7 +33,7 @@ struct Market {
 impl Market {
     fn cost(&self, sites: &[u32]) -> f64 {
         let by_point = pull_of(self, sites.iter().copied()).into_iter().zip(&self.rivals).zip(&self.weight);
-        0.0 - by_point.map(|((ours, &theirs), weight)| weight * Rivalry::share(ours, theirs)).sum::<f64>()
+        0.0 - by_point.map(|((ours, &theirs), weight)| weight * self.curve.share(ours, theirs)).sum::<f64>()
     }
 }
 
@@ -43,15 +48,19 @@ struct Pull {
 }
 
 impl Pull {
-    fn new(point: u32, pull: f64, others: f64) -> Self {
-        Self { point, ratio: pull / others, share: Rivalry::share(pull, others) }
+    fn new(curve: Yield, point: u32, pull: f64, others: f64) -> Self {
+        match curve {
+            Yield::Huff => Self { point, ratio: pull / others, share: curve.share(pull, others) },
+            // It adds the tangent's slope, wherever that touches.
+            Yield::Busy(_) => Self { point, ratio: 1.0, share: 0.0 },
+        }
     }
 }
 
 /// A point's tangent.
 #[derive(Clone, Copy, Default)]
 pub struct Tangent {
-    /// `f(T) / w`.
+    /// `T / (T + R)`, which for Huff's model is `f(T) / w`. Under `busy`, `R` is 1.
     share: f64,
     /// `w`, `b` and `s R`.
     open_weight: f64,
@@ -69,15 +78,41 @@ impl Tangent {
         }
     }
 
-    /// The one with this intercept, of a point of which nothing is won yet.
-    pub fn with_intercept(intercept: f64, weight: f64) -> Self {
-        Self::at(if weight > 0.0 { (intercept / weight).clamp(0.0, 1.0).sqrt() } else { 0.0 }, weight)
+    /// The one with this intercept, where this much `weight` is still to win.
+    #[inline]
+    pub fn with_intercept(curve: Yield, intercept: f64, weight: f64) -> Self {
+        let Yield::Busy(chance) = curve else {
+            return Self::at(
+                if weight > 0.0 { (intercept / weight).clamp(0.0, 1.0).sqrt() } else { 0.0 },
+                weight,
+            );
+        };
+        // What so many sites win, and what one more would add. The slope to them rises as long as that is steeper.
+        let (mut count, mut won, mut next) = (1.0, weight * (1.0 - chance), weight * (1.0 - chance) * chance);
+        let intercept = intercept.clamp(0.0, weight);
+        while won - intercept < count * next && count < MOST_COUNTED && next > ROUNDING * weight {
+            (count, won, next) = (count + 1.0, won + next, next * chance);
+        }
+        Self {
+            share: count / (count + 1.0),
+            open_weight: weight,
+            intercept,
+            slope: next.max((won - intercept) / count),
+        }
     }
 
-    /// For a site that alone would win `won` of such a point: what it adds, and how fast that falls with the intercept.
+    /// The one that touches at the pull `ours`.
+    fn touching(curve: Yield, (ours, theirs): (f64, f64), weight: f64) -> Self {
+        let Yield::Busy(chance) = curve else { return Self::at(curve.share(ours, theirs), weight) };
+        let (count, rest) = (ours.floor(), curve.rest(ours.floor(), 0.0));
+        Self::with_intercept(curve, weight * (1.0 - rest - count * rest * (1.0 - chance)), weight)
+    }
+
+    /// For a site that alone would win `won` of a point of which nothing is won yet: what it adds, and how fast that
+    /// falls with the intercept.
     #[inline]
-    pub fn beside(&self, won: f64) -> (f64, f64) {
-        let pull = Pull { point: 0, ratio: won / (self.open_weight - won), share: won / self.open_weight };
+    pub fn beside(&self, curve: Yield, won: f64) -> (f64, f64) {
+        let pull = Pull::new(curve, 0, won, self.open_weight - won);
         (self.adds(&pull), self.relief(&pull))
     }
 
@@ -143,7 +178,7 @@ pub fn solve(
         limits.afford(pairs * size_of::<Pull>() * limits.threads, "the pulls of the sites")
     })?;
     let weight = (0..service.point_count).map(|point| service.weight.get(point)).collect();
-    let market = &Market { weight, rivals: rivalry.rivals.clone(), pulls };
+    let market = &Market { curve: rivalry.curve, weight, rivals: rivalry.rivals.clone(), pulls };
     lagrange::solve(Tangents::new(market, &rules), &rules, incumbent, limits)
 }
 
@@ -158,9 +193,9 @@ impl Relaxation for Tangents<'_> {
     type Decisions = ();
 
     fn initial_multipliers(&self) -> (Vec<f64>, Vec<f64>) {
-        let Market { weight, rivals, .. } = self.market;
+        let Market { curve, weight, rivals, .. } = self.market;
         let everyone = pull_of(self.market, 0..self.rules.site_count as u32);
-        let most = |point: usize| weight[point] * Rivalry::share(everyone[point], rivals[point]);
+        let most = |point: usize| weight[point] * curve.share(everyone[point], rivals[point]);
         (0..weight.len()).map(|point| (FIRST_INTERCEPT * most(point), most(point))).unzip()
     }
 
@@ -177,18 +212,19 @@ impl Relaxation for Tangents<'_> {
     }
 
     fn enter(&mut self, domain: &mut Domain, (): &mut ()) -> Option<()> {
-        let Market { weight, rivals, pulls } = self.market;
+        let Market { curve, weight, rivals, pulls } = self.market;
         let mut present = pull_of(self.market, domain.chosen().iter().copied());
         for (point, ours) in present.iter_mut().enumerate() {
-            self.won[point] = weight[point] * Rivalry::share(*ours, rivals[point]);
-            let left = if *ours > 0.0 { Rivalry::share(rivals[point], *ours) } else { 1.0 };
-            self.tangents[point].open_weight = weight[point] * left;
+            self.won[point] = weight[point] * curve.share(*ours, rivals[point]);
+            self.tangents[point].open_weight = weight[point] * curve.rest(*ours, rivals[point]);
             *ours += rivals[point];
         }
         for ((site, own), all) in (0..).zip(&mut self.pulls).zip(pulls) {
             own.clear();
             if domain.state(site) == State::Free {
-                own.extend(all.iter().map(|&(point, pull)| Pull::new(point, pull, present[point as usize])));
+                own.extend(
+                    all.iter().map(|&(point, pull)| Pull::new(*curve, point, pull, present[point as usize])),
+                );
             }
         }
         Some(())
@@ -197,9 +233,7 @@ impl Relaxation for Tangents<'_> {
     fn reduced_costs(&mut self, multipliers: &[f64], sites: &[u32], reduced: &mut [f64]) -> f64 {
         let mut intercepts = 0.0;
         for ((tangent, multiplier), won) in self.tangents.iter_mut().zip(multipliers).zip(&self.won) {
-            let weight = tangent.open_weight;
-            let share = if weight > 0.0 { ((multiplier - won) / weight).clamp(0.0, 1.0).sqrt() } else { 0.0 };
-            *tangent = Tangent::at(share, weight);
+            *tangent = Tangent::with_intercept(self.market.curve, multiplier - won, tangent.open_weight);
             intercepts += tangent.intercept;
         }
         let adds = |pull: &Pull| self.tangents[pull.point as usize].adds(pull);
@@ -248,7 +282,7 @@ fn interchange(
             let of_point = |&(point, pull): &(u32, f64)| {
                 let (ours, theirs) = (present[point as usize], market.rivals[point as usize]);
                 market.weight[point as usize]
-                    * (Rivalry::share(ours + pull, theirs) - Rivalry::share(ours, theirs))
+                    * (market.curve.share(ours + pull, theirs) - market.curve.share(ours, theirs))
             };
             market.pulls[site as usize].iter().map(of_point).sum()
         };

@@ -65,8 +65,12 @@ pub fn sift(
 /// One point of each run of `stride` neighbours, drawn by weight, with the weight of them all.
 fn sample(serving: &Serving, rivalry: &Rivalry, stride: usize, incumbent: &Incumbent) -> Run<Market> {
     let (service, mut random) = (&serving.service, fastrand::Rng::with_seed(7));
-    let mut market =
-        Market { weight: Vec::new(), rivals: Vec::new(), pulls: vec![Vec::new(); service.site_count] };
+    let mut market = Market {
+        curve: rivalry.curve,
+        weight: Vec::new(),
+        rivals: Vec::new(),
+        pulls: vec![Vec::new(); service.site_count],
+    };
     let (mut reach, weight) = (Reach::of_points(service), |point: &u32| service.weight.get(*point as usize));
     for (number, run) in (0..).zip(service.locality_order(Table::Demand).chunks(stride)) {
         incumbent.clock.poll()?;
@@ -105,7 +109,7 @@ fn price(
             .for_each(|near| pulls[near.row as usize] += share * rivalry.pull(site, near.distance));
     }
     let tangent = |(point, ours): (usize, f64)| {
-        (Tangent::at(Rivalry::share(ours, rivals[point]), service.weight.get(point)), rivals[point])
+        (Tangent::touching(rivalry.curve, (ours, rivals[point]), service.weight.get(point)), rivals[point])
     };
     let tangents: Vec<(Tangent, f64)> = pulls.into_iter().enumerate().map(tangent).collect();
     let of_share = |first: usize| {
@@ -115,7 +119,7 @@ fn price(
             let adds = |near: &Near| {
                 let pull = Some(rivalry.pull(site, near.distance)).filter(|&pull| pull > 0.0)?;
                 let (tangent, theirs) = &tangents[near.row as usize];
-                Some(tangent.adds(&Pull::new(near.row, pull, *theirs)))
+                Some(tangent.adds(&Pull::new(rivalry.curve, near.row, pull, *theirs)))
             };
             let points = reach.of(site);
             // Each addition may round the sum by a last digit.

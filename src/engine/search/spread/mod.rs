@@ -9,9 +9,10 @@ use super::bits::Bits;
 use super::covering::{self, CoverRelaxation, Covering, Intervals};
 use super::domain::Domain;
 use super::set_cover::{self, Matrix};
-use super::{dominance, lagrange};
+use super::tolerance::ROUNDING;
+use super::{dominance, greedy, lagrange};
 use crate::engine::{Halt, Incumbent, Limits, Run};
-use crate::form::{Near, ONES, Rules, Scratch, Service, Serving, ZEROS};
+use crate::form::{Near, ONES, Rules, Scratch, Service, Serving, Unserved, ZEROS};
 use crate::model::Column;
 use witnesses::Witnesses;
 
@@ -38,6 +39,9 @@ struct Spread<'a> {
 }
 
 pub fn solve(worst: &Serving, rules: &Rules, root: &Domain, incumbent: &Incumbent, limits: Limits) -> Run {
+    if worst.unserved() != Unserved::Forbidden {
+        return for_a_share(worst, rules, root, incumbent, limits);
+    }
     let interchangeable = dominance::interchangeable(worst.assumptions(), rules, root);
     let (last_cover, scratch, nearest) = Default::default();
     let (witnesses, next_bounding) = (Witnesses::new(worst), limits.tuning.many_witnesses);
@@ -63,6 +67,35 @@ pub fn solve(worst: &Serving, rules: &Rules, root: &Domain, incumbent: &Incumben
         return Ok(());
     }
     bisect::close_gap(incumbent, incumbent.cost() * 0.4, |limit, effort| spread.decide(limit, effort))
+}
+
+/// Where some weight may go unserved, no point is a witness. So each question is a cover of all the demand.
+fn for_a_share(worst: &Serving, rules: &Rules, root: &Domain, incumbent: &Incumbent, limits: Limits) -> Run {
+    let decide = |limit: f64, effort| {
+        let cover = worst.cover_within(|point| worst.exact_radius(point, limit));
+        let nodes = if effort == Effort::Quick { limits.tuning.quick_cover_nodes } else { usize::MAX };
+        match covering::any_placement(&cover, rules, incumbent, limits.with_nodes(nodes)) {
+            Ok(Some(sites)) => _ = incumbent.offer_sites(worst.cost(&sites, &mut Scratch::default()), &sites),
+            Ok(None) => return Ok(Answer::No(limit)),
+            Err(Halt::Declined(_)) if effort == Effort::Quick => return Ok(Answer::Unsure),
+            Err(halt) => return Err(halt),
+        }
+        match effort {
+            _ if incumbent.cost() <= limit * (1.0 + ROUNDING) => Ok(Answer::Yes),
+            Effort::Quick => Ok(Answer::Unsure),
+            Effort::Full => Err(Halt::Declined(
+                "the weights are too far apart for the tolerances of floating point".to_owned(),
+            )),
+        }
+    };
+    incumbent.raise_bound(0.0);
+    if limits.tuning.heuristics {
+        greedy::offer(worst, rules, root, incumbent)?;
+    }
+    if incumbent.sites().is_none() && decide(f64::INFINITY, Effort::Full)? != Answer::Yes {
+        return Ok(());
+    }
+    bisect::close_gap(incumbent, 0.0, decide)
 }
 
 /// Any placement that serves every point, or `None` as a proof that there is none.

@@ -99,14 +99,13 @@ fn instance(context: &mut Context, graph: Graph, kept: &[bool], listed: &Listed)
         Some(table) => Joined::by_place(context, table, &locator).demand(),
         None => Demand::at(nodes.collect()),
     };
-    let [rivals, existing] = listed.others(|table| Joined::by_place(context, table, &locator));
+    let others = listed.others(|table| Joined::by_place(context, table, &locator));
     let dropped = kept.iter().filter(|&&kept| !kept).count();
     if dropped > 0 {
         let label = context.label.clone();
         context.note(&label, format!("`keep: largest` drops {} of {}", dropped, counted(kept.len(), "node")));
-        let mut stranded: Vec<u32> =
-            [&sites.locations[..], &demand.locations, &rivals.locations, &existing.locations, &sources]
-                .concat();
+        let mut stranded: Vec<u32> = [&sites.locations[..], &demand.locations, &sources].concat();
+        stranded.extend(others.iter().flat_map(|table| &table.locations));
         stranded.retain(|&node| !kept[node as usize]);
         stranded.sort_unstable();
         stranded.dedup();
@@ -116,5 +115,5 @@ fn instance(context: &mut Context, graph: Graph, kept: &[bool], listed: &Listed)
             context.warn(&label, 0, format!("{cause}; remove them, or add `unreachable: skip`"));
         }
     }
-    (Instance { sources, rivals, ..Instance::new(Space::Graph(graph), sites, demand) }, existing)
+    (Instance { sources, ..Instance::new(Space::Graph(graph), sites, demand) }, others)
 }

@@ -152,7 +152,7 @@ pub fn instance<'t>(
         Some(table) => join(table, Roles::WALL, "demand").demand(),
         None => Demand::at(cells_where(&grid, |roles| roles.has(Roles::DEMAND))),
     };
-    let [rivals, existing] = listed.others(|table| join(table, Roles::WALL, "a rival or an existing site"));
+    let others = listed.others(|table| join(table, Roles::WALL, listed.noun_of(table)));
     let sources = cells_where(&grid, |roles| roles.has(source));
-    Some((Instance { sources, rivals, ..Instance::new(Space::Grid(grid), sites, demand) }, existing))
+    Some((Instance { sources, ..Instance::new(Space::Grid(grid), sites, demand) }, others))
 }

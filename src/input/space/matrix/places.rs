@@ -122,7 +122,7 @@ pub fn instance(
         sites.admit_all(context, table, &points.names, keys, "site");
     }
     let mut candidates = sites.used().ids;
-    if let Some(table) = &listed.rivals {
+    for table in listed.rivals.iter().chain(&listed.plants) {
         sites.admit_all(context, table, &points.names, keys, "site");
         let theirs: HashSet<&str> = (0..table.len()).map(|row| table.place(row)).collect();
         candidates.retain(|id| listed.sites.is_some() || !theirs.contains(&**id));
@@ -135,7 +135,8 @@ pub fn instance(
         let allows_absent = keys.absent.choice() == Some(Absent::Unreachable);
         if let Some(id) = candidates.iter().find(|id| !points.admit(id, allows_absent)) {
             let cause = format!(
-                "`{key}` needs distances between sites, but {} is not a demand id of the `matrix`",
+                "`{key}` needs distances {}, but {} is not a demand id of the `matrix`",
+                if key == "supply" { "from the plants to the sites" } else { "between sites" },
                 quote(id)
             );
             context.error(line, format!("{cause}; if the file has each pair once, add `symmetric: true`"));
@@ -162,8 +163,8 @@ pub fn instance(
         Some(table) => Joined::placed(table, |id| Some(first + to.find(id)?)).demand(),
         None => Demand::at((first..).take(points.default_count).collect()),
     };
-    let [rivals, existing] = listed.others(|table| Joined::placed(table, |id| from.find(id)));
-    Some((Instance { rivals, ..Instance::new(Space::Matrix(matrix), sites, demand) }, existing))
+    let others = listed.others(|table| Joined::placed(table, |id| from.find(id)));
+    Some((Instance::new(Space::Matrix(matrix), sites, demand), others))
 }
 
 /// The distances between these ids: those that the file gives, else those of the reverse pairs, else the diagonal.

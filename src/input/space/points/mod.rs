@@ -5,7 +5,7 @@ mod tsplib;
 use std::collections::HashMap;
 
 use super::Placed;
-use super::join::{Joined, Listed};
+use super::join::{Joined, Listed, Others};
 use crate::input::context::Context;
 use crate::input::description::{Key, Keys, PointsKeys, Text};
 use crate::input::error::quote;
@@ -62,15 +62,14 @@ pub fn read(
     if points.metric == Metric::Haversine {
         tables().for_each(|table| table.check_degrees(context));
     }
-    let (points, [sites, rivals, existing], demand) = joined(context, points, own_table.as_ref(), listed);
+    let (points, sites, demand, others) = joined(context, points, own_table.as_ref(), listed);
     listed.points = own_table;
-    Some((Instance { rivals, ..Instance::new(Space::Points(points), sites, demand) }, existing))
+    Some((Instance::new(Space::Points(points), sites, demand), others))
 }
 
 /// A location for each row of each table in turn, at its coordinates or those of the row that it stands `at`.
-/// The candidates, the rivals and the existing sites come in that order.
 #[cfg(feature = "gis")]
-pub fn of_tables(context: &mut Context, listed: &Listed) -> (Points, [Sites; 3], Demand) {
+pub fn of_tables(context: &mut Context, listed: &Listed) -> (Points, Sites, Demand, Others) {
     joined(context, unmeasured(Ids::default(), Vec::new()), None, listed)
 }
 
@@ -107,7 +106,7 @@ fn joined<'a>(
     mut points: Points,
     own_table: Option<&'a Table>,
     listed: &'a Listed,
-) -> (Points, [Sites; 3], Demand) {
+) -> (Points, Sites, Demand, Others) {
     let from_file = 0..points.ids.len() as u32;
     // The ids of a TSPLIB file, which has no table to find them by.
     let is_searched = own_table.is_none() && listed.tables().next().is_some();
@@ -137,7 +136,7 @@ fn joined<'a>(
         .iter()
         .filter(|_| are_named)
         .flat_map(|table| table.names.ids.iter().zip(table.positions()));
-    let [rivals, existing] = listed.others(|table| {
+    let others = listed.others(|table| {
         if listed.existing.as_ref().is_some_and(|existing| std::ptr::eq(existing, table)) {
             by_id.extend(of_sites.clone().filter_map(|(id, position)| Some((&**id, position?))));
         }
@@ -145,7 +144,7 @@ fn joined<'a>(
     });
     let sites = sites.map_or_else(|| Sites::at(from_file.clone().collect()), Joined::sites);
     let demand = demand.map_or_else(|| Demand::at(from_file.collect()), Joined::demand);
-    (points, [sites, rivals, existing], demand)
+    (points, sites, demand, others)
 }
 
 const AMONG: &str = "in the `points` file";

@@ -61,8 +61,7 @@ pub fn read(
             .refuse(key.line, "`streets` needs a `file`: an OpenStreetMap extract, or a layer of lines");
     }
     listed.tables().for_each(|table| table.check_degrees(context));
-    let (Points { ids, coordinates, .. }, [sites, rivals, existing], demand) =
-        points::of_tables(context, listed);
+    let (Points { ids, coordinates, .. }, sites, demand, others) = points::of_tables(context, listed);
     let avoided = keys.avoid.get().and_then(|layer| Layer::read(context, layer));
     let file = keys.source.open(context)?;
     // A large map takes a while, and with a fault in the keys or the rows it would only be misread.
@@ -104,7 +103,7 @@ pub fn read(
         rounding: settings.rounding,
         segments: (0..map.segments.len()).filter(|&segment| pieces.keeps(segment)).map(drawn).collect(),
     };
-    Some((Instance { rivals, ..Instance::new(Space::Streets(streets), sites, demand) }, existing))
+    Some((Instance::new(Space::Streets(streets), sites, demand), others))
 }
 
 /// Closes the segments that touch the layer. The rows have joined by now, so none moves to another street.

@@ -112,6 +112,8 @@ impl Places {
             ("demand point", &listed.demand),
             ("rival", &listed.rivals),
             ("existing site", &listed.existing),
+            ("plant", &listed.plants),
+            ("destination", &listed.destinations),
         ] {
             let Some(table) = table else { continue };
             let mut stranded = Vec::new();

@@ -1,7 +1,7 @@
 // The view of one plan, and its card among a batch's drawings.
 
 function keyFigures(plan) {
-  const { served, change, terms, value, bound, status, costs } = plan.row;
+  const { served, change, terms, value, bound, status, costs, supplied } = plan.row;
   const before = change?.served;
   const tile = (title, text, ...small) =>
     text !== "" && html("div", {}, html("dt", {}, title), html("dd", {}, html("b", {}, text), small.map((one) => one && html("span", {}, one))));
@@ -11,7 +11,9 @@ function keyFigures(plan) {
     served[key] != null && tile(title, plan.distance(round(served[key])), before?.[key] != null && `before: ${figure(round(before[key]), 3)}`);
   const isMarket = plan.row.objective === "market-share";
   const leaves = served && [served, before].some((of) => of?.weight < of?.total_weight);
-  const parts = terms.caption && costs?.map((cost, at) => cost > 0 && `${["travel", "opening", "penalties"][at]}: ${figure(cost)}`);
+  const names = ["travel", "opening", "penalties", "handling", "supply"];
+  const parts = terms.caption && costs?.concat(supplied?.costs ?? []).map((cost, at) => cost > 0 && `${names[at]}: ${figure(cost)}`);
+  const noun = terms.trips ? "detour" : "trip";
   return html("dl", { class: "figures" },
     value != null && tile(capitalised(plan.caption), figure(value, 7),
       change?.before != null && `before: ${figure(change.before, 7)}`,
@@ -19,7 +21,7 @@ function keyFigures(plan) {
       ...(parts || [])),
     leaves && tile(isMarket ? "Share of the market" : "Served", share(served), before && `before: ${share(before)}`),
     leaves && !isMarket && tile(`${weightTitle(plan)} left out`, missed(served), before && `before: ${missed(before)}`),
-    served && [trip(leaves ? "Mean trip if served" : "Mean trip", "mean_distance"), trip(leaves ? "Longest if served" : "Longest trip", "worst_distance", roundedUp)],
+    served && [trip(`Mean ${noun}${leaves ? " if served" : ""}`, "mean_distance"), trip(leaves ? "Longest if served" : `Longest ${noun}`, "worst_distance", roundedUp)],
   );
 }
 
@@ -33,8 +35,21 @@ function remarks({ row, index, strongest }) {
       html("p", { class: "remark" }, html("a", { href: `#row-${strongest}` }, `See the answer of ${cellOf(strongest, "engine")}`)),
     row.warnings.map((warning) => remark(`Warning: ${warning}`, "warning")),
     row.message && remark(`Note: ${row.message}`, row.status),
+    row.past_nearest && remark(`The limits on loads send ${figure(row.past_nearest)} of ${figure(row.served.total_weight)} (${percent(row.past_nearest / row.served.total_weight)}) past their nearest open site. \`assign: nearest\` rules that out.`, "warning"),
     remark(missed, "error"),
   ];
+}
+
+function flowTable({ row }) {
+  const flows = row.supplied?.flows ?? [];
+  const labels = new Map(row.labels);
+  return flows.length > 0 && section("flows", "Flows from the plants", table([
+    ["Plant", ({ plant }) => plant, "name"],
+    ["Site", ({ site }) => labels.get(site) ?? site, "name"],
+    ["Weight", ({ weight }) => figure(weight)],
+    ["Distance", ({ distance }) => figure(distance, 3)],
+    ["Cost", ({ cost }) => figure(cost)],
+  ], flows));
 }
 
 // Returns the view, and what lays its map out.
@@ -56,7 +71,7 @@ function planView(plan) {
     map?.node,
     plan.scene?.bars && html("div", { class: "panel" }, barCharts(plan.scene.bars)),
     html("div", { class: "columns" },
-      html("div", {}, periodTable(plan), scenarioTable(plan), sites, closed, groupTable(plan), leftOutTable(plan, map), alternativeTable(plan)),
+      html("div", {}, periodTable(plan), scenarioTable(plan), sites, closed, flowTable(plan), groupTable(plan), leftOutTable(plan, map), alternativeTable(plan)),
       html("div", {}, distanceCurve(plan), existing, traceChart(plan))),
     html("footer", { class: "quiet" }, provenance.filter(Boolean).join(" · ")),
   ];

@@ -56,8 +56,13 @@ fn false_claim(puzzle: &Puzzle, best: Option<(f64, f64)>, outcome: &Outcome) -> 
 
 /// `ilp` must prove at least `percent` of the problems, and every other engine all that floating point can hold.
 fn no_false_claim(numbers: Numbers, percent: usize) {
-    // Captures have no numbers, and shares of a market are ratios, which integers cannot hold.
-    let is_exact = |objective: &Objective| !matches!(objective, Objective::Capture | Objective::MarketShare);
+    // Captures have no numbers, and the other three have ratios, powers or routes, which these integers cannot hold.
+    let is_exact = |objective: &Objective| {
+        !matches!(
+            objective,
+            Objective::Capture | Objective::MarketShare | Objective::Equity | Objective::Refuel
+        )
+    };
     let objectives = Objective::ALL.into_iter().filter(is_exact);
     let (mut solved, mut proved_by_ilp) = (0, 0);
     for (objective, seed) in objectives.flat_map(|objective| seeds(200).map(move |seed| (objective, seed))) {

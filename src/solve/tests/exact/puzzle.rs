@@ -186,7 +186,7 @@ impl Puzzle {
             Objective::Median => Some(format!("opening_costs: {}", self.variant)),
             Objective::Contain => Some(format!("sources: [n{}]", self.node_count - 1)),
             Objective::MaxCover | Objective::SetCover => Some(format!("times: {}", self.times)),
-            Objective::Capture | Objective::Disperse | Objective::MarketShare => None,
+            _ => None,
         };
         let lines = [
             format!("objective: {}", self.objective),
