@@ -14,10 +14,10 @@ use crate::engine::{Incumbent, Limits, Run};
 use crate::form::{Case, Journeys, Lists, Response, Rules, Stop, Sums};
 use crate::model::number::rank;
 
-fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
-}
-
+/// Looking for new barriers takes far longer than trying the known ones, so after the first rounds it is done once
+/// in so many.
+const FIRST_ROUNDS: usize = 16;
+const ROUNDS_PER_LOOK: usize = 4;
 /// A cut or a barrier that is broken by less than this is not worth adding.
 const LEAST_VIOLATION: f64 = 1e-6;
 
@@ -54,7 +54,6 @@ struct Benders<'a> {
     groups: &'a [Group],
     pool: Pool,
     rounds: usize,
-    period: usize,
 }
 
 pub fn solve(sums: &Sums, rules: &Rules, root: &Domain, incumbent: &Incumbent, limits: Limits) -> Run {
@@ -68,18 +67,9 @@ pub fn solve(sums: &Sums, rules: &Rules, root: &Domain, incumbent: &Incumbent, l
         pool.of_client.push((Vec::new(), is_one_road));
         barriers.iter().for_each(|sites| _ = pool.add(at, client.variables(sites, &program)));
     }
-    let groups = &groups(clients, knob("K1", limits.tuning.groups_of_trips as f64) as usize, &mut program);
+    let groups = &groups(clients, limits.tuning.groups_of_trips, &mut program);
     add_goal(sums, clients, groups, &mut program);
-    let benders = Benders {
-        sums,
-        rules,
-        program: &program,
-        clients,
-        groups,
-        pool,
-        rounds: 0,
-        period: knob("K2", 16.0) as usize,
-    };
+    let benders = Benders { sums, rules, program: &program, clients, groups, pool, rounds: 0 };
     if let Some(sites) =
         root.completed(rules, &root.free().collect::<Vec<_>>(), 0).filter(|_| limits.tuning.heuristics)
     {
@@ -242,9 +232,8 @@ impl Formulation for Benders<'_> {
     fn separate(&mut self, values: &[f64], rows: &mut Vec<Row>) {
         let of_sites = &values[..self.program.sites.len()];
         self.rounds += 1;
-        // Looking for new barriers takes far longer than trying the known ones.
-        let looks = self.rounds < 4 * self.period
-            || self.rounds.is_multiple_of(self.period)
+        let looks = self.rounds < FIRST_ROUNDS
+            || self.rounds.is_multiple_of(ROUNDS_PER_LOOK)
             || of_sites.iter().all(|value| value.min(1.0 - value) < LEAST_VIOLATION);
         let known: Vec<f64> =
             (0..self.pool.barriers.len() as u32).map(|barrier| self.pool.sum(barrier, values)).collect();

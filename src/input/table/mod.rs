@@ -35,6 +35,7 @@ pub use spare::Spare;
 pub use totals::doubt_total;
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use super::context::Context;
 use super::file::DataFile;
@@ -71,6 +72,8 @@ pub struct Table {
     headers: Vec<(&'static str, String)>,
     /// All the columns, if the problem names any that are no fields.
     frame: Option<Frame>,
+    /// The first of those that shows a decimal mark. Finding out may read them all, so it is done once.
+    telling_column: OnceLock<Option<usize>>,
     number_columns: Vec<(&'static str, Vec<f64>)>,
     /// Whether `x` and `y` are longitude and latitude.
     pub geographic: bool,

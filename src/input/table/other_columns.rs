@@ -50,7 +50,15 @@ impl<'a> OtherColumns<'a> {
 
     /// For each of the model's rows, where the first of `sources` that has it holds it.
     fn addresses(&self, sources: &[Source]) -> impl Iterator<Item = Address> {
-        (0..self.row_count as u32).map(|row| {
+        // The demand has the rows of its first table, in their order.
+        let is_the_list = |table: &&Table| {
+            self.name == "demand" && table.len() == self.row_count && std::ptr::eq(*table, self.tables[0].0)
+        };
+        let list = sources.first().map(|source| source.0).filter(is_the_list);
+        (0..self.row_count as u32).map(move |row| {
+            if let Some(table) = list {
+                return Some((0, table.frame_rows[row as usize] as usize));
+            }
             let id = (self.id)(row);
             sources
                 .iter()
@@ -129,19 +137,18 @@ impl<'a> OtherColumns<'a> {
         range: Range,
     ) -> Option<Vec<f64>> {
         let (sources, columns) = self.column(context, key, line, name)?;
-        let reader = |&(frame, column): &(&'a Frame, &'a Column)| {
-            let reader = NumberReader::new(
-                Field::number(key, range),
-                frame.notation,
-                [column].into_iter().chain(&frame.columns),
-            );
+        let reader = |(&(table, _), &(frame, column)): (&Source<'a>, &Framed<'a>)| {
+            let find = || frame.columns.iter().position(|column| column.decimal_shown().is_some());
+            let telling = std::iter::once_with(|| *table.telling_column.get_or_init(find)).flatten();
+            let evidence = [column].into_iter().chain(telling.map(|at| &frame.columns[at]));
+            let reader = NumberReader::new(Field::number(key, range), frame.notation, evidence);
             (
                 reader.called(format!("the column {}", quote(&column.name))),
                 &frame.origin,
                 column.cells().collect::<Vec<_>>(),
             )
         };
-        let mut readers: Vec<_> = columns.iter().map(reader).collect();
+        let mut readers: Vec<_> = sources.iter().zip(&columns).map(reader).collect();
         let mut number = |(source, row): (usize, usize)| {
             let (reader, origin, cells) = &mut readers[source];
             reader.read(context, origin, row, cells[row])
@@ -195,12 +202,14 @@ impl<'a> OtherColumns<'a> {
 
     /// Whether each row gives `field` a number of its own.
     pub fn gives(&self, field: &str) -> Vec<bool> {
-        let gives = |table: &Table, id: &str| {
-            table.column(field).zip(table.row_of(id)).is_some_and(|(column, row)| !column[row].is_nan())
+        let columns: Vec<_> =
+            self.tables.iter().filter_map(|(table, _)| Some((table, table.column(field)?))).collect();
+        let gives = |row: u32| {
+            columns
+                .iter()
+                .any(|(table, column)| table.row_of(&(self.id)(row)).is_some_and(|at| !column[at].is_nan()))
         };
-        (0..self.row_count as u32)
-            .map(|row| self.tables.iter().any(|table| gives(table.0, &(self.id)(row))))
-            .collect()
+        (0..self.row_count as u32).map(gives).collect()
     }
 }
 

@@ -49,6 +49,7 @@ impl Table {
             labels: Vec::new(),
             headers: Vec::new(),
             frame: None,
+            telling_column: Default::default(),
             number_columns: of(|field| field.content != Content::Id).map(|name| (name, Vec::new())).collect(),
             geographic: crs.as_ref().is_some_and(Crs::is_geographic),
             crs,

@@ -9,6 +9,7 @@ mod existing;
 mod exports;
 #[cfg(feature = "gis")]
 mod fixtures;
+mod futures;
 mod grids;
 #[cfg(feature = "gis")]
 mod layers;
@@ -19,6 +20,7 @@ mod mutation;
 mod networks;
 mod planning;
 mod polygons;
+mod practice;
 #[cfg(feature = "gis")]
 mod rasters;
 mod routers;

@@ -26,7 +26,9 @@ impl<'a> State<'a> {
             });
         }
         state.totals =
-            shared.linear.totals(&state.paid, sites.iter().map(|&site| table.site_cost(site)).sum());
+            shared
+                .linear
+                .totals(&state.paid, sites.iter().map(|&site| table.site_cost(site)).sum(), |_| true);
         state
     }
 

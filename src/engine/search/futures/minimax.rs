@@ -19,6 +19,7 @@ use crate::engine::search::tolerance::{ROUNDING, TINY};
 use crate::engine::{Incumbent, Limits, Run};
 use crate::form::vector::{add_multiple, dot, sum};
 use crate::form::{Aggregate, Lists, Near, PairCost, Response, Rules, Sums, Table as Side, kolm_pollak};
+use crate::model::number::rank;
 
 /// A multiplier is at its cap if it is within this share of its range. All caps' ranges then grow by this factor.
 const NEAR_CAP: f64 = 1e-3;
@@ -27,10 +28,14 @@ const CAP_GROWTH: f64 = 1.6;
 const ESTIMATE_ERROR: f64 = 1e-10;
 /// The weight of the newest step in what the points usually pay.
 const SMOOTHING: f64 = 0.05;
-
-fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
-}
+/// The multipliers of the sums start by adding up to this share of the points' scales, over the root of the count.
+const SIZE_OF_MIX: f64 = 0.3;
+/// The points of a sum that has left the mix still move at this share of the pace, or nothing would show that it has
+/// come to bind again.
+const LEAST_PACE: f64 = 0.2;
+/// Few sums bind. So the mix starts with this many, and the others are looked at once in this many steps.
+const FIRST_SUMS: usize = 8;
+const STEPS_PER_LOOK: usize = 8;
 
 /// The points of one case: their first position, and the weight of each in the case's sum over its stacked weight.
 #[derive(Clone)]
@@ -60,7 +65,6 @@ pub struct Shared<'a> {
     ceilings: Vec<f64>,
     first_multipliers: (Vec<f64>, Vec<f64>),
     greatest_cost: f64,
-    floor: f64,
     limits: Limits,
 }
 
@@ -82,6 +86,7 @@ struct Minimax<'a> {
     linear: Arc<Linear>,
     /// Under `equity`, the recent mean of what the points have paid, where the tangent touches.
     usual: Vec<f64>,
+    steps: usize,
 }
 
 /// `fair` is a placement that suits the mean, if one is known. No trip is longer than `longest`.
@@ -131,9 +136,14 @@ pub fn solve(
             start::multipliers(stacked, &order, &Swaps::new(&*table, fair), &floors)
         }
     };
-    let whole_mix = (knob("K1", 0.1) * sum(&scales) / (fair.len().max(1) as f64).sqrt()).max(TINY);
-    multipliers.resize(floors.len() + sums.offsets.len(), whole_mix / sums.offsets.len() as f64);
-    scales.resize(multipliers.len(), whole_mix * knob("K2", 1.0));
+    let whole_mix = (SIZE_OF_MIX * sum(&scales) / (fair.len().max(1) as f64).sqrt()).max(TINY);
+    let (at_first, mut ranked): (_, Vec<usize>) =
+        (sums.each(0.0, &sums.unlimited_costs(fair)), (0..sums.offsets.len()).collect());
+    ranked.sort_by_key(|&sum| rank(-at_first[sum]));
+    ranked.truncate(FIRST_SUMS);
+    multipliers.resize(floors.len() + sums.offsets.len(), 0.0);
+    ranked.iter().for_each(|sum| multipliers[floors.len() + sum] = whole_mix / ranked.len() as f64);
+    scales.resize(multipliers.len(), whole_mix);
     let (linear, greatest_cost) =
         (Arc::new(Linear::new(sums, &order, &weights, None)), greatest_cost(sums, rules, longest));
     let (lower_bounds, mut upper_bounds) = (floors.clone(), table.caps.clone());
@@ -149,9 +159,8 @@ pub fn solve(
         first_multipliers,
         greatest_cost,
         limits,
-        floor: knob("K3", 0.2),
     };
-    let (shares, mix, tangents, paid, usual) = Default::default();
+    let (shares, mix, tangents, paid, usual, steps) = Default::default();
     let minimax = Minimax {
         shared,
         rules,
@@ -165,6 +174,7 @@ pub fn solve(
         paid,
         linear,
         usual,
+        steps,
     };
     lagrange::solve(minimax, rules, incumbent, limits)
 }
@@ -245,10 +255,12 @@ impl Linear {
         linear
     }
 
-    /// Each sum less its offset, when the points have `paid` so much at their stacked weights.
-    pub fn totals(&self, paid: &[f64], of_sites: f64) -> Vec<f64> {
-        let mut totals: Vec<f64> = self.offsets.iter().map(|offset| of_sites - offset).collect();
-        for Part { sum, start, ratios } in &self.parts {
+    /// Each sum less its offset, when the points have `paid` so much at their stacked weights. One that is not
+    /// `wanted` is the least of all numbers.
+    pub fn totals(&self, paid: &[f64], of_sites: f64, wanted: impl Fn(usize) -> bool) -> Vec<f64> {
+        let start = |(sum, offset): (usize, &f64)| if wanted(sum) { of_sites - offset } else { f64::MIN };
+        let mut totals: Vec<f64> = self.offsets.iter().enumerate().map(start).collect();
+        for Part { sum, start, ratios } in self.parts.iter().filter(|part| wanted(part.sum)) {
             totals[*sum] += dot(ratios, &paid[*start..*start + ratios.len()]);
         }
         totals
@@ -369,13 +381,17 @@ impl Relaxation for Minimax<'_> {
                 lacks[point] -= share;
             });
         }
-        // The points of a sum that has left the mix still move, or nothing would show that it has come to bind again.
-        let floor = self.shared.floor;
-        lacks.iter_mut().zip(&self.mix).for_each(|(lack, mix)| *lack *= mix.max(floor));
-        let totals = self.linear.totals(&paid, 0.0);
+        lacks.iter_mut().zip(&self.mix).for_each(|(lack, mix)| *lack *= mix.max(LEAST_PACE));
+        self.steps += 1;
+        let looks = self.steps.is_multiple_of(STEPS_PER_LOOK) || of_sums.len() <= FIRST_SUMS;
+        let totals = self.linear.totals(&paid, 0.0, |sum| looks || self.shares[sum] > 0.0);
         let (mean, size) =
             (dot(&self.shares, &totals), sum(of_sums).max(self.upper_bounds[lacks.len()] / 16.0));
-        leads.iter_mut().zip(totals).for_each(|(lead, total)| *lead = (total - mean) / size);
+        let largest = totals.iter().copied().fold(mean, f64::max);
+        for ((lead, &total), &share) in leads.iter_mut().zip(&totals).zip(&self.shares) {
+            let counts = share > 0.0 || total == largest || of_sums.len() <= FIRST_SUMS;
+            *lead = if counts { (total - mean) / size } else { 0.0 };
+        }
         let Shared { sums, order, weights, .. } = self.shared;
         if let Aggregate::Exponential(_) = sums.cases[0].serving.aggregate {
             self.usual.extend_from_slice(&paid[self.usual.len()..]);
