@@ -2,7 +2,8 @@
 
     python benches/futures.py [--extract CITY.osm.pbf --demand HEXAGONS.csv]
 
-It needs a release build. Each time is the median of five runs on one job, from opening the file to the checked answer.
+It needs a release build. Each time is the median of five runs on one job,
+from opening the file to the checked answer.
 The table of hexagons has `id`, `lon`, `lat` and `population`.
 """
 

@@ -39,7 +39,7 @@ def solve(problem: Path, seconds: int, out: Path) -> None:
 
 
 def cut(raster: Path, parts: int, folder: Path) -> Path:
-    """Each cell becomes `parts` by `parts`, each with its share of the people times a factor from 0.5 to 1.5."""
+    """Each cell becomes `parts` by `parts`, each with its share of the people times 0.5 to 1.5."""
     with rasterio.open(raster) as source:
         people = source.read(1, masked=True).filled(0).repeat(parts, axis=0).repeat(parts, axis=1)
         transform, crs = source.transform * source.transform.scale(1 / parts), source.crs

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from browser import batches, plans, truth
+from browser import batches, futures, plans, truth
 from browser.desk import Desk
 from playwright.sync_api import sync_playwright
 
@@ -29,7 +29,11 @@ def main() -> None:
     binary, word = str(Path(sys.argv[1]).resolve()), "".join(sys.argv[2:])
     chromium = shutil.which("chromium") or sys.exit("chromium is not on PATH")
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    checks = [check for check in plans.CHECKS + batches.CHECKS + truth.CHECKS if word in check.__name__]
+    checks = [
+        check
+        for check in plans.CHECKS + futures.CHECKS + batches.CHECKS + truth.CHECKS
+        if word in check.__name__
+    ]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=chromium, args=FLAGS, chromium_sandbox=not is_root

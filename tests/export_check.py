@@ -83,11 +83,19 @@ def export(binary: str, path: Path, form: list[str], folder: Path) -> Path:
     return program
 
 
+def optimum_for(value: float, first_line: str) -> float:
+    """The program's optimum that gives the problem this value, by what its first comment says."""
+    if found := re.search(r"is (\S+) \+ ln\((\S+) \+ .* / (\S+)\) / (\S+)\.$", first_line):
+        scale, least, size, aversion = map(float, found.groups())
+        return (math.exp(aversion * (value - scale)) - least) / (1 - least) * size
+    return -value if "Its value is minus" in first_line else value
+
+
 def failures_of(binary: str, path: Path, expect: str, folder: Path) -> Iterator[str]:
     for form, solvers in FORMS:
         program = export(binary, path, form, folder)
-        sign = -1 if "Its value is minus" in program.read_text().partition("\n")[0] else 1
-        expected: Answer = expect if expect == "infeasible" else sign * float(expect)
+        first_line = program.read_text().partition("\n")[0]
+        expected: Answer = expect if expect == "infeasible" else optimum_for(float(expect), first_line)
         for solver in solvers:
             if not agrees(found := solver(program), expected):
                 yield f"{path} as {' '.join(form)}: expected {expected}, but {solver.__name__} found {found}"

@@ -18,10 +18,7 @@ prove search,brute numbers exact
 "$emplace" solve "$shared"/cases/{numbers,exact} --engine ilp --out "$out" | tail -n 1
 prove auto,search,ilp small puzzles planning constraints everyday as-saved routers questions money
 prove auto,search,ilp,brute streets gis rasters
-# The one case of `layers` that is left out has scenarios.
-mapfile -t layers < <(grep --files-without-match '^scenarios:' "$shared"/cases/layers/*.yaml)
-"$emplace" compare "${layers[@]}" --engines search,ilp,brute --require-proof --out "$out" | tail -n 1
-"$emplace" compare "$shared"/cases/service/standard-*.yaml --engines search,ilp,brute --require-proof --out "$out" | tail -n 1
+prove search,ilp,brute layers scenarios periods service trips supply
 "$emplace" solve "$shared/cases/stubborn" --require-proof --out "$out" | tail -n 1
 
 # The first line of each refused file says what its message must name. Paths are taken out of the

@@ -12,10 +12,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
-from runs import Run, number, run_emplace, run_peer
+from runs import Run, number, run_emplace, run_export, run_peer
 
 PROJECT = Path(__file__).resolve().parents[2]
-PEERS = ("highs", "cpsat", "spopt")
+PEERS = ("highs", "cpsat", "spopt", "export")
 COLUMNS = ("suite", "problem", "peer", "status", "value", "seconds", "note")
 #: The peers' own tolerance, which is looser than emplace's.
 AGREEMENT = 1e-7
@@ -80,7 +80,7 @@ def arguments() -> argparse.Namespace:
         "paths", nargs="+", type=Path, metavar="PATH", help="a directory of problems, or one file"
     )
     parser.add_argument(
-        "--peers", default="highs,cpsat", help="any of highs, cpsat and spopt (default: %(default)s)"
+        "--peers", default="highs,cpsat", help="any of highs, cpsat, spopt and export (default: %(default)s)"
     )
     parser.add_argument(
         "--time-limit", type=float, default=30, metavar="SECONDS", help="default: %(default)s"
@@ -130,6 +130,12 @@ def problems_in(path: Path) -> list[tuple[str, str, Path]]:
     ]
 
 
+def run_one(peer: str, path: Path, options: argparse.Namespace) -> Run:
+    if peer == "export":
+        return run_export(options.emplace, path, options.time_limit)
+    return run_peer(peer, path, options.time_limit)
+
+
 def summarise(suite: str, contests: list[Contest]) -> str:
     timed = [(contest.ratio, contest) for contest in contests if contest.ratio is not None]
     if not timed:
@@ -159,7 +165,7 @@ def main() -> int:
         for suite, problem, path in (entry for given in options.paths for entry in problems_in(given)):
             ours = run_emplace(options.emplace, path, options.time_limit)
             peers = {
-                peer: earlier.get((suite, problem, peer)) or run_peer(peer, path, options.time_limit)
+                peer: earlier.get((suite, problem, peer)) or run_one(peer, path, options)
                 for peer in options.peers
             }
             for name, run in {"emplace": ours, **peers}.items():

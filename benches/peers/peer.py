@@ -15,16 +15,23 @@ import models
 import program
 
 #: What each peer imports, so that it can be loaded before the clock starts.
-MODULES = {"highs": "highspy", "cpsat": "ortools.sat.python.cp_model", "spopt": "textbook"}
+MODULES = {
+    "highs": "highspy",
+    "cpsat": "ortools.sat.python.cp_model",
+    "spopt": "textbook",
+    "export": "exported",
+}
 
 
 def run(peer: str, path: Path, limit: float) -> dict[str, object]:
     module = importlib.import_module(MODULES[peer])
-    case = cases.read(path)
+    case = module.read(path) if peer == "export" else cases.read(path)
     print("started", flush=True)
     start, deadline = time.perf_counter(), program.Deadline(limit)
     if peer == "spopt":
         value = module.solve(case, deadline)
+    elif peer == "export":
+        value = module.solve(case, path, limit)
     else:
         value = models.solve(case, program.highs if peer == "highs" else program.cpsat, deadline)
     deadline.left()

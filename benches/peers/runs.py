@@ -49,6 +49,16 @@ def run_emplace(binary: Path, path: Path, limit: float) -> Run:
     return Run(row["status"], number(row["value"]), number(row["seconds"]))
 
 
+def run_export(binary: Path, path: Path, limit: float) -> Run:
+    """Writing the program is not timed."""
+    with tempfile.NamedTemporaryFile(suffix=".mps") as file:
+        command = [str(binary), "export", str(path), "--format", "mps"]
+        finished = subprocess.run(command, stdout=file, stderr=subprocess.PIPE, text=True, check=False)
+        if finished.returncode != 0:
+            return Run("skipped", note=finished.stderr.strip())
+        return run_peer("export", Path(file.name), limit)
+
+
 def run_peer(peer: str, path: Path, limit: float) -> Run:
     command = [sys.executable, str(Path(__file__).with_name("peer.py")), peer, str(path), str(limit)]
     # OpenBLAS is left to pick the kernels of this processor.

@@ -157,7 +157,13 @@ def batch(
     from . import _batch
 
     flags = {"engine": engine, "time-limit": time_limit, "jobs": jobs, "memory-limit": memory_limit}
-    switches = {"resume": resume, "assignments": assignments, "regret": regret, "certificate": certificate, "geopackage": geopackage}
+    switches = {
+        "resume": resume,
+        "assignments": assignments,
+        "regret": regret,
+        "certificate": certificate,
+        "geopackage": geopackage,
+    }
     words = [f"--{name}={value}" for name, value in flags.items() if value is not None]
     words += [f"--{name}" for name, is_on in switches.items() if is_on]
     every = [paths] if isinstance(paths, str | os.PathLike) else paths

@@ -16,7 +16,18 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Status = Literal["optimal", "infeasible", "feasible", "unknown", "error"]
-TABLES = ("results", "placements", "assignments", "loads", "groups", "alternatives", "regret", "scenarios", "periods", "flows")
+TABLES = (
+    "results",
+    "placements",
+    "assignments",
+    "loads",
+    "groups",
+    "alternatives",
+    "regret",
+    "scenarios",
+    "periods",
+    "flows",
+)
 
 
 def paragraphs(words: Iterable[str], doubts: Iterable[str]) -> str:
@@ -53,7 +64,9 @@ class Report:
             self._views[step] = self.solved.view(step)
         return self._views[step]
 
-    def write(self, folder: str | os.PathLike[str], svg: bool, geojson: bool, certificate: bool, geopackage: bool) -> None:
+    def write(
+        self, folder: str | os.PathLike[str], svg: bool, geojson: bool, certificate: bool, geopackage: bool
+    ) -> None:
         for notice in self.solved.write(os.fspath(folder), svg, geojson, certificate, geopackage):
             warnings.warn(notice, stacklevel=3)
 

@@ -26,7 +26,10 @@ KINDS = {
     "turned": {"transform": DEGREES * Affine.rotation(20)},
     "south up": {"transform": Affine(0.01, 0, 10, 0, 0.01, 50)},
     "utm": {"crs": "EPSG:32632", "transform": METRES},
-    "albers with no code": {"crs": "+proj=aea +lat_1=20 +lat_2=-23 +lon_0=25 +datum=WGS84", "transform": METRES},
+    "albers with no code": {
+        "crs": "+proj=aea +lat_1=20 +lat_2=-23 +lon_0=25 +datum=WGS84",
+        "transform": METRES,
+    },
     "laea with no code": {"crs": "+proj=laea +lat_0=5 +lon_0=20 +x_0=70 +datum=WGS84", "transform": METRES},
     "tmerc with no code": {"crs": "+proj=tmerc +lon_0=7.3 +k=0.999 +datum=WGS84", "transform": METRES},
     "lcc with no code": {"crs": "+proj=lcc +lat_1=30 +lat_2=60 +lat_0=5 +datum=WGS84", "transform": METRES},
@@ -90,7 +93,9 @@ def test_a_geopackage_has_the_layers_the_columns_and_the_system_of_the_input(crs
         points = [Point(400_000 + easting, 5_000_000) for easting in eastings]
         return gpd.GeoDataFrame(columns, geometry=points, crs="EPSG:32632").to_crs(crs)
 
-    plots = layer({"id": ["007", "b"], "Owner": ["=A1", 'say "x"'], "role": ["x", "y"], "area": [2.5, 3]}, 0, 900)
+    plots = layer(
+        {"id": ["007", "b"], "Owner": ["=A1", 'say "x"'], "role": ["x", "y"], "area": [2.5, 3]}, 0, 900
+    )
     homes = layer({"weight": [5, 1, 2], "zip": ["0123", "4567", "8901"], "floors": [1, 2, 3]}, 0, 100, 5000)
     clinics = layer({"Owner": ["town"]}, 5100)
     keys = {"objective": "median", "place": 1, "points": {}, "sites": plots, "demand": homes}
@@ -98,13 +103,22 @@ def test_a_geopackage_has_the_layers_the_columns_and_the_system_of_the_input(crs
     path = tmp_path / pd.read_csv(tmp_path / "results.csv")["geopackage"][0]
     sites, demand, links = (gpd.read_file(path, layer=name) for name in ["sites", "demand", "links"])
     assert all(one.crs.equals(plots.crs, ignore_axis_order=True) for one in [sites, demand, links])
-    assert sites[["site", "role", "Owner"]].to_numpy().tolist() == [["007", "new", "=A1"], ["1", "existing", "town"]]
+    assert sites[["site", "role", "Owner"]].to_numpy().tolist() == [
+        ["007", "new", "=A1"],
+        ["1", "existing", "town"],
+    ]
     assert (sites["role_input"][0], sites["area"][0]) == ("x", 2.5)
-    assert demand[["site", "zip", "floors"]].to_numpy().tolist() == [["007", "0123", 1], ["007", "4567", 2], ["1", "8901", 3]]
+    assert demand[["site", "zip", "floors"]].to_numpy().tolist() == [
+        ["007", "0123", 1],
+        ["007", "4567", 2],
+        ["1", "8901", 3],
+    ]
     assert np.allclose(demand.get_coordinates(), homes.get_coordinates(), rtol=0, atol=1e-3)
     assert (list(links["demand"]), set(links.geom_type)) == (["1", "2"], {"LineString"})
     placed = pd.read_csv(tmp_path / "placements.csv")[["x", "y"]]
-    assert np.allclose(placed, sites.get_coordinates()) and np.allclose(placed.iloc[0], plots.get_coordinates().iloc[0])
+    assert np.allclose(placed, sites.get_coordinates()) and np.allclose(
+        placed.iloc[0], plots.get_coordinates().iloc[0]
+    )
     assert sqlite3.connect(path).execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     links.to_file(tmp_path / "links.gpkg")
 

@@ -17,13 +17,15 @@ pub fn solve(
     solve: impl Fn(&Form, &Incumbent) -> Run,
 ) -> Run {
     incumbent.raise_bound(0.0);
-    if incumbent.cost().is_infinite() {
-        let (mean, own) = (
-            Serving { aggregate: Aggregate::Sum, ..serving.clone() },
-            incumbent.child(false, f64::INFINITY).for_feasibility(),
-        );
-        let run = solve(&form.serving_instead(mean), &own);
-        let Some((_, first)) = own.verdict(run)? else { return Ok(()) };
+    // No proxy has so large or so small a scale. But a plan's mean trip is finite, or 0, just when its value is.
+    if incumbent.sites().is_none() && !incumbent.cost().is_normal() {
+        let mean = Serving { aggregate: Aggregate::Sum, ..serving.clone() };
+        let own = incumbent.child(false, incumbent.cost()).for_feasibility();
+        own.raise_bound(0.0);
+        let first = match (solve(&form.serving_instead(mean), &own), own.best()) {
+            (run @ Err(Halt::Failed(_)), _) | (run, None) => return run,
+            (_, Some((_, first))) => first,
+        };
         incumbent.offer(serving.inequity(aversion, &first), || first);
     }
     while !incumbent.is_closed() {

@@ -81,8 +81,8 @@ pub fn open_sites(problem: &Problem, new: &Planned, closed: &[u32]) -> Result<Pl
 pub fn sites_named(problem: &Problem, list_or_csv: &str) -> Result<Planned, InputError> {
     let finder = SiteFinder::new(&problem.instance);
     let is_site = |id: &str| finder.find(&normalise(with_period(problem, &finder, id).0)).is_some();
-    // An id may itself hold a comma.
-    let ids: Vec<&str> = match is_site(list_or_csv) {
+    // An id or a period may itself hold a comma.
+    let ids: Vec<&str> = match planned(problem, &[list_or_csv]).is_ok() {
         true => vec![list_or_csv],
         false => list_or_csv.split(',').filter(|id| !id.trim().is_empty()).collect(),
     };

@@ -121,6 +121,12 @@ pub struct Terms {
     pub counts_people: bool,
     /// Whether points are assigned under limits on loads, so that being near is not being served.
     pub assigned: bool,
+    /// Whether they are assigned only to a nearest site, as `assign: nearest` asks.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub nearest: bool,
+    /// Whether `unreachable: skip` leaves out any demand.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub skips: bool,
     /// Whether the demand is divided into groups.
     pub grouped: bool,
     /// Whether the demand is trips, so that a distance is a detour.

@@ -84,7 +84,8 @@ impl Row {
             ),
             _ => "not proved best".to_owned(),
         };
-        format!("{}; {verdict}", self.achievement(objective, value))
+        let nearest = if self.terms.nearest { ", with nobody sent past a nearer site" } else { "" };
+        format!("{}{nearest}; {verdict}", self.achievement(objective, value))
     }
 
     /// What the value measures, with the weights called what they count.
@@ -288,7 +289,7 @@ impl Row {
 
     /// What a `share` is of.
     fn shared_weight(&self) -> &'static str {
-        match self.message.contains("unreachable demand") {
+        match self.terms.skips {
             true => "demand that can be reached",
             false if self.terms.counts_people => "weight",
             false => "demand",

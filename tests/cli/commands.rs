@@ -5,8 +5,8 @@ use std::process::Stdio;
 
 use crate::sandbox::{Ran, Sandbox, TOWNS, corridor};
 
-const OBJECTIVES: [&str; 7] =
-    ["capture", "spread", "median", "max-cover", "set-cover", "contain", "disperse"];
+const OBJECTIVES: [&str; 9] =
+    ["capture", "spread", "median", "max-cover", "set-cover", "contain", "disperse", "equity", "refuel"];
 
 fn judge(number: u32, input: &str) -> Ran {
     let sandbox = Sandbox::with(&[]);
@@ -39,7 +39,12 @@ fn starters_and_generated_problems_solve() {
         assert_ne!(problem(1), problem(2), "{objective}");
         sandbox.write(&format!("all/generated-{objective}.yaml"), generate(1));
     }
-    sandbox.run("solve all --require-proof").exits(0).says("14 problems");
+    for key in ["nearest", "busy", "supply", "scenarios", "periods"] {
+        let starter = sandbox.run(&format!("new {key}")).exits(0).stdout;
+        assert!(starter.contains(&format!("\n{key}:")) || starter.contains(&format!(": {key} ")), "{key}");
+        sandbox.write(&format!("all/new-{key}.yaml"), starter);
+    }
+    sandbox.run("solve all --require-proof").exits(0).says("23 problems: 23 optimal");
     assert_eq!(sandbox.run("new p-median").stdout, sandbox.read("all/new-median.yaml"));
 }
 

@@ -7,6 +7,7 @@ mod escaping;
 mod evidence;
 mod figures;
 mod finding;
+mod futures;
 #[cfg(target_os = "linux")]
 mod limits;
 mod owning;

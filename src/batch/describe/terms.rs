@@ -23,6 +23,9 @@ pub fn of(problem: &Problem) -> Terms {
         then: then.map(str::to_owned),
         radius: problem.radius.filter(|&radius| !own_radii && problem.aim.factor(radius) > 0.0).map(Number),
         assigned: problem.assigns(),
+        // A site's own radius can leave it nearest and yet out of reach.
+        nearest: problem.assigns() && problem.goes_to_nearest && !instance.sites.radius.limits_any(),
+        skips: !problem.skips_told().is_empty(),
         times: (problem.aim.times() > 1).then_some(problem.aim.times()),
         noun: noun(problem, counts_people)
             .or_else(|| instance.demand.are_trips().then(|| "trips".to_owned())),

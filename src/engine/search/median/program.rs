@@ -14,6 +14,8 @@ use crate::form::{Lists, Near, Rules, Scratch, Serving, Unserved};
 
 /// A cut that is broken by less than this, in its point's units, is not worth adding.
 const LEAST_VIOLATION: f64 = 1e-7;
+/// A point's unit is at least this share of the range of its costs, so that its variable stays finite.
+const LEAST_UNIT: f64 = 1e-15;
 
 /// A point whose cost the free sites decide.
 struct Client {
@@ -93,7 +95,7 @@ impl MedianProgram {
                 let dearer =
                     servers.iter().map(|server| server.1).find(|&cost| cost > least.max(multipliers[point]));
                 let level = dearer.unwrap_or(most);
-                let unit = (level - least).log2().round().exp2();
+                let unit = (level - least).max(LEAST_UNIT * (most - least)).log2().round().exp2();
                 // Twice the range leaves room for the rounding of the difference.
                 let variable = program.add_continuous(unit, 2.0 * (most - least) / unit);
                 clients.push(Client { variable, least, unit, most, servers });

@@ -42,7 +42,7 @@ function siteTables(plan, map) {
     sites.some((site) => site.load !== site.weight) && ["Load", (site) => figure(site.load)],
     ["Capacity", (site) => figure(site.capacity)],
     ["Used", (site) => percent(site.load / site.capacity)],
-    [withUnit(plan, "Farthest"), (site) => figure(roundedUp(site.farthest), 3)],
+    [withUnit(plan, plan.row.terms.trips ? "Longest detour" : "Farthest"), (site) => figure(roundedUp(site.farthest), 3)],
   ];
   const heaviest = (role) => sites.filter((site) => site.role === role).sort((a, b) => b.weight - a.weight);
   const [added, existing, closed] = [heaviest("new"), heaviest("existing"), row.change?.closed ?? []];
@@ -72,11 +72,11 @@ function leftOutTable(plan, map) {
   // Names may repeat, so a row finds its mark by position.
   const finder = (at) => map?.finder((mark) => mark.point === (plan.scene.picture.points.left_out[at] ?? NaN));
   return points.length > 0 && section("left-out", "Who is left out", table([
-    ["Place", ([name, , , at]) => locator(name, finder(at)), "name"],
+    [plan.row.terms.trips ? "Trip" : "Place", ([name, , , at]) => locator(name, finder(at)), "name"],
     [weightTitle(plan), ([, weight]) => figure(weight)],
     ["Nearest site", ([, , trip]) => plan.sites[trip?.[0]]?.name ?? "no route", "name"],
     // Just beyond the radius must not read as within it.
-    [withUnit(plan, "Distance"), ([, , trip]) => figure(roundedUp(trip?.[1]), 3)],
+    [withUnit(plan, plan.row.terms.trips ? "Detour" : "Distance"), ([, , trip]) => figure(roundedUp(trip?.[1]), 3)],
   ], points.map((point, at) => [...point, at])), more && quiet(message(`${figure(more)} lighter ones are only in assignments.csv, which \`--assignments\` writes.`)));
 }
 
