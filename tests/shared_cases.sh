@@ -34,7 +34,7 @@ for file in "$shared"/cases/refused/*.yaml; do
 done
 
 # Each of these gives its `expect`. If its first line allows that, it may be refused with the words there instead.
-for file in "$shared"/cases/{doubtful,misleading,real-files}/*.yaml; do
+for file in "$shared"/cases/{doubtful,misleading,real-files,transit}/*.yaml; do
     words=$(sed -n -E '1s/^# Right, or (the message names|refused with): //p' "$file")
     "$emplace" solve "$file" --json --out "$out" >"$out/answer.json" 2>/dev/null || [[ $? == 1 ]]
     answer=$(<"$out/answer.json")

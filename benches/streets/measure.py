@@ -1,4 +1,4 @@
-"""Measures routing on streets: its agreement with OSRM, its speed on a city, and how it scales."""
+"""Measures routing on streets: its agreement with other routers, its speed on a city, and how it scales."""
 
 import argparse
 import csv
@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -95,6 +96,46 @@ def against_scipy(bench: Bench, extract: Path, demand: Path) -> None:
     print(f"SciPy's Dijkstra on {nodes} nodes: {float(seconds):.2f} s, {float(seconds) / one:.1f}x as long")
 
 
+def by_transit(options: argparse.Namespace, **keys: object) -> dict[str, object]:
+    date, start = options.departure.split()
+    transit = {"file": [str(feed.resolve()) for feed in options.feeds], "date": date, "from": start, **keys}
+    return {"file": str(options.extract.resolve()), "transit": transit}
+
+
+def against_cafein_trips(bench: Bench, options: argparse.Namespace) -> None:
+    end = datetime.fromisoformat(options.departure) + timedelta(minutes=30)
+    streets = by_transit(options, to=f"{end:%H:%M}", rides=3, walk=30) | {
+        "speed": 3.6,
+        "direction": "outward",
+    }
+    bench.once("distances", bench.problem(streets, options.points))
+    ours = {(row["site"], row["demand"]): float(row["distance"]) for row in rows(bench.work / "output")}
+    ratios = [
+        ours.get((row["site"], row["demand"]), 0.0) / float(row["minutes"]) for row in rows(options.rides)
+    ]
+    near = statistics.mean(abs(ratio - 1) <= 0.1 for ratio in ratios)
+    print(f"cafein, {len(ratios)} trips: median ratio {statistics.median(ratios):.3f}, {near:.1%} within 10%")
+
+
+def against_cafein(bench: Bench, options: argparse.Namespace) -> None:
+    on_foot, _ = bench.median(
+        "distances", bench.problem({"file": str(options.extract.resolve())}, options.demand)
+    )
+    problem = bench.problem(by_transit(options), options.demand)
+    seconds, megabytes = bench.median("distances", problem)
+    print(f"{bench.pairs_printed()} trips by transit: {seconds:.2f} s and {megabytes:.0f} MB", end=", ")
+    print(f"{seconds / on_foot:.1f}x the {on_foot:.2f} s on foot")
+    demand = {"file": str(options.demand.resolve()), "columns": {"weight": "population"}}
+    keys = json.loads(problem.read_text()) | {"place": 10, "demand": demand, "defaults": {"weight": 0}}
+    for own in ({"objective": "median", "unreachable": "skip"}, {"objective": "max-cover", "radius": 30}):
+        problem.write_text(json.dumps(keys | own))
+        print(f"Ten sites by transit, {own['objective']}: {bench.solve(problem)}", flush=True)
+    arguments = (options.extract, options.demand, options.departure, *options.feeds)
+    network, matrix, trips = map(float, helper("cafein_matrix.py", *arguments).split()[-3:])
+    print(f"cafein, {trips:.0f} trips: {network:.1f} s for its network and {matrix:.1f} s for them", end=", ")
+    print(f"{(network + matrix) / seconds:.1f}x as long")
+
+
 def scaling(bench: Bench) -> None:
     for divisor in (10, 1):
         nodes, points, sites = (count // divisor for count in LARGE)
@@ -110,6 +151,9 @@ def main() -> None:
     parser.add_argument("--points", type=Path, help="a CSV of id, lon and lat, for --trips")
     parser.add_argument("--trips", type=Path, help="OSRM's site, demand, walk_metres and drive_minutes")
     parser.add_argument("--demand", type=Path, help="a CSV of id, lon and lat, whose walks are timed")
+    parser.add_argument("--feeds", type=Path, nargs="+", help="GTFS feeds, by which --demand travels instead")
+    parser.add_argument("--departure", help="when its hour begins, like '2019-05-13 14:00'")
+    parser.add_argument("--rides", type=Path, help="cafein's site, demand and minutes between --points")
     parser.add_argument("--solve", type=Path, nargs="*", default=[], help="problem files to time")
     parser.add_argument("--scale", action="store_true", help="time generated maps of two sizes")
     parser.add_argument("--runs", type=int, default=3, help="how many runs each median is taken of")
@@ -117,13 +161,21 @@ def main() -> None:
     options = parser.parse_args()
     if ((options.trips or options.demand) and not options.extract) or (options.trips and not options.points):
         parser.error("--trips and --demand need --extract, and --trips needs --points")
+    if (options.feeds and not options.departure) or (
+        options.rides and not (options.feeds and options.points)
+    ):
+        parser.error("--feeds needs --departure, and --rides needs --feeds and --points")
     with tempfile.TemporaryDirectory() as work:
         bench = Bench(options.binary, Path(work), options.runs)
         if options.trips:
             against_osrm(bench, options.extract, options.points, options.trips)
         for problem in options.solve:
             print(f"{problem.stem}: {bench.solve(problem)}")
-        if options.demand:
+        if options.rides:
+            against_cafein_trips(bench, options)
+        if options.demand and options.feeds:
+            against_cafein(bench, options)
+        elif options.demand:
             against_scipy(bench, options.extract, options.demand)
         if options.scale:
             scaling(bench)

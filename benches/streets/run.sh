@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds emplace, installs SciPy and pyosmium into target/streets, and runs measure.py with these arguments.
+# Builds emplace, installs cafein, SciPy and pyosmium into target/streets, and runs measure.py with these arguments.
 set -eu
 root=$(cd "$(dirname "$0")/../.." && pwd)
 python3 -m venv "$root/target/streets"

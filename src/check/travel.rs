@@ -7,7 +7,7 @@ use std::collections::{BinaryHeap, HashMap, VecDeque};
 use super::cloud::Cloud;
 use super::lookup::Lookup;
 use crate::model::number::TOLERANCE;
-use crate::model::{Grid, Instance, Points, Roles, Space, Streets};
+use crate::model::{Grid, Instance, MatrixRow, Points, Roles, Space, Streets};
 
 /// The shortest way to one location from one of several starts. Of two that are as short, the earlier start comes first.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -122,6 +122,15 @@ impl<'a> Travel<'a> {
         }
     }
 
+    /// Calls `read` with the trips from `start` by node and before rounding, where those are looked up: nothing is
+    /// chained, and a place is as far from itself as they say.
+    fn looked_up<T>(&self, start: u32, read: impl FnOnce(&MatrixRow) -> T) -> Option<T> {
+        match self.space {
+            Space::Matrix(matrix) => Some(read(&matrix.rows()[start as usize])),
+            space => Some(read(&space.transit()?.trips_of_site(self.node(start)?))),
+        }
+    }
+
     /// The distance of a whole trip of this length.
     fn rounded(&self, length: f64) -> f64 {
         match self.space {
@@ -180,13 +189,13 @@ impl<'a> Travel<'a> {
             (vec![[Arrival::NEVER; N]; self.node_count()], Frontier::of(self.space));
         for (start, &location) in starts.iter().enumerate() {
             let at_once = Arrival { distance: 0.0, start };
-            if let Space::Matrix(matrix) = self.space {
-                // Nothing is chained, and a place is as far from itself as the matrix says.
-                for (to, distance) in matrix.rows()[location as usize].routes() {
-                    Arrival { distance, start }.enter(&mut best[to as usize]);
-                }
-            } else if let Some(node) =
-                self.node(location).filter(|&node| at_once.enter(&mut best[node as usize]))
+            let enter = |row: &MatrixRow| {
+                row.routes()
+                    .for_each(|(to, distance)| _ = Arrival { distance, start }.enter(&mut best[to as usize]))
+            };
+            if self.looked_up(location, enter).is_none()
+                && let Some(node) =
+                    self.node(location).filter(|&node| at_once.enter(&mut best[node as usize]))
             {
                 frontier.push(at_once, node);
             }
@@ -247,8 +256,7 @@ impl<'a> Travel<'a> {
                 let [from, to] = [start, end].map(|location| points.coordinates[location as usize]);
                 self.rounded(points.metric.measure(from, to))
             }),
-            Space::Matrix(matrix) => each(&|end| matrix.rows()[start as usize].get(end)),
-            Space::Grid(_) | Space::Graph(_) | Space::Streets(_) => {
+            _ => self.looked_up(start, |row| each(&|end| self.rounded(row.get(end)))).unwrap_or_else(|| {
                 let mut found: HashMap<u32, f64> =
                     nodes.clone().flatten().map(|node| (node, f64::INFINITY)).collect();
                 let mut missing = found.len();
@@ -259,7 +267,7 @@ impl<'a> Travel<'a> {
                     missing > 0
                 });
                 each(&|end| found[&end])
-            }
+            }),
         }
     }
 
@@ -331,11 +339,10 @@ impl Targets<'_> {
             }
             is_near
         };
-        match travel.space {
-            Space::Matrix(matrix) => {
-                matrix.rows()[start as usize].routes().for_each(|(node, distance)| _ = reach(node, distance))
-            }
-            _ => travel.spread(start, reach),
+        let read =
+            |row: &MatrixRow| row.routes().for_each(|(node, length)| _ = reach(node, travel.rounded(length)));
+        if travel.looked_up(start, read).is_none() {
+            travel.spread(start, reach);
         }
     }
 }

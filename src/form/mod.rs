@@ -29,6 +29,8 @@ use crate::model::{Aim, Column, Problem, Space};
 pub use assumptions::Assumptions;
 pub use cost::{PairCost, ServiceCost, Unserved};
 pub use distances::{Distances, KeptDistances, NONE, Near, Routing, Scratch, Table};
+#[cfg(feature = "gis")]
+pub use distances::{Heading, Network, NetworkScratch};
 pub use equity::kolm_pollak;
 pub use flood::Flood;
 pub use futures::{Case, Sums};

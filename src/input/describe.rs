@@ -76,7 +76,11 @@ pub fn describe(loaded: &Loaded) -> String {
         }
     }
     facts.extend(problem.readings.iter().map(|reading| ("taken", reading.clone())));
-    for notes in loaded.notes.chunk_by(|first, second| first.0 == second.0) {
+    // A scenario with a space of its own reads the same files again.
+    let mut seen = std::collections::HashSet::new();
+    for notes in
+        loaded.notes.chunk_by(|first, second| first.0 == second.0).filter(|&notes| seen.insert(notes))
+    {
         facts.push((
             "file",
             notes.iter().fold(notes[0].0.clone(), |text, (_, fact)| format!("{text}\n{:13}{fact}", "")),
@@ -203,7 +207,8 @@ fn space(space: &Space) -> String {
             format!("points, {} distance{unit}, {}", name_of(points.metric), rounded(points.rounding.rule))
         }
         Space::Streets(streets) => {
-            format!("streets, in {}, {}", streets.unit, rounded(streets.rounding))
+            let transit = if streets.transit.is_some() { " and transit" } else { "" };
+            format!("streets{transit}, in {}, {}", streets.unit, rounded(streets.rounding))
         }
         Space::Matrix(matrix) => format!("matrix of {}", counted(matrix.distances().count(), "distance")),
     }

@@ -54,3 +54,15 @@ pub const INFLATION: u64 = 200;
 /// Any compressed file may inflate to this much, since a small and regular one packs far better.
 #[cfg(feature = "gis")]
 pub const INFLATION_ALLOWANCE: u64 = 64 << 20;
+/// The most vehicles in a trip by transit. Each has its labels in every search.
+#[cfg(feature = "gis")]
+pub const RIDES: usize = 20;
+/// Of a walk to, between or from stops. Every stop keeps its walks.
+#[cfg(feature = "gis")]
+pub const WALK_MINUTES: f64 = 240.0;
+/// The times of a GTFS trip are below so many days.
+#[cfg(feature = "gis")]
+pub const TRIP_DAYS: i32 = 10;
+/// Of the vehicles of one feed at its stops, within a day of the window.
+#[cfg(feature = "gis")]
+pub const CALLS: usize = 100_000_000;

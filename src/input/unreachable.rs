@@ -16,12 +16,14 @@ pub const BYTES_PER_LOCATION: usize = 100;
 pub fn skip(context: &mut Context, problems: &mut [Problem]) -> Option<()> {
     let (first, label) = (Arc::clone(&problems.first()?.instance), context.label.clone());
     context.need(&label, first.space.location_count(), BYTES_PER_LOCATION)?;
+    let radii = problems.iter().map(|problem| problem.radius.unwrap_or(f64::INFINITY));
+    let radii = [radii.clone().fold(f64::MAX, f64::min), radii.fold(0.0, f64::max)];
     // By the space and the closed sites.
     let mut known = HashMap::new();
     let mut kept_in = |problem: &Problem, space: Option<&Arc<Instance>>, closed: &[u32]| {
         let find = || match space {
-            Some(space) => nearest_in_reach(space, closed),
-            None => nearest_in_reach(&first, closed),
+            Some(space) => nearest_in_reach(space, closed, radii),
+            None => nearest_in_reach(&first, closed, radii),
         };
         let nearest = known.entry((space.map(Arc::as_ptr), closed.to_vec())).or_insert_with(find);
         let radius = problem.radius.unwrap_or(f64::INFINITY);
@@ -59,13 +61,15 @@ pub fn skip(context: &mut Context, problems: &mut [Problem]) -> Option<()> {
 }
 
 /// For each demand point, the distance of the nearest site that the tables' own radii let serve it.
-fn nearest_in_reach(instance: &Instance, closed: &[u32]) -> Vec<f64> {
+/// It is exact only between the least and the greatest of the problems' radii.
+fn nearest_in_reach(instance: &Instance, closed: &[u32], [least, most]: [f64; 2]) -> Vec<f64> {
     let (distances, mut scratch, mut found) = (Distances::new(instance), Scratch::default(), Vec::new());
     let radius = |site: u32| instance.sites.radius.get(site as usize);
     let (limited, unlimited): (Vec<u32>, Vec<u32>) = (0..instance.sites.len() as u32)
         .filter(|site| closed.binary_search(site).is_err())
         .partition(|&site| radius(site).is_finite());
-    distances.nearest(&unlimited, f64::INFINITY, &mut scratch, &mut found);
+    let enough = instance.demand.radius.values().iter().copied().fold(least, f64::min);
+    distances.near_enough(&unlimited, [enough, most * (1.0 + TOLERANCE)], &mut scratch, &mut found);
     let mut nearest: Vec<f64> = found.iter().map(|near| near.distance).collect();
     for site in limited {
         // The search compares plainly, so it goes a little past all that `at_most` forgives.

@@ -32,5 +32,5 @@ pub use problem::Problem;
 pub(crate) use problem::{Expect, Instance, Place, Setting, Skipped, System};
 pub(crate) use rule::{Picked, Rule, short_list};
 pub(crate) use space::{Graph, Grid, Metric, Points, Readout, Roles, Rounding, Space, SpaceKind};
-pub(crate) use streets::{Measure, Network, Streets};
+pub(crate) use streets::{Measure, Network, Streets, Transit};
 pub(crate) use tables::{Column, Demand, Grouping, Positions, Sites};

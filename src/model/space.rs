@@ -1,10 +1,11 @@
 //! The five kinds of space. Each numbers its *locations* from 0; sites, demand and sources point at them.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::ids::cell_id;
 use super::number::TOLERANCE;
-use super::{Ids, Matrix, Streets, sphere};
+use super::{Ids, Matrix, Streets, Transit, sphere};
 
 /// Where a problem takes place.
 #[derive(Clone, Debug)]
@@ -57,6 +58,10 @@ impl Space {
             | Self::Streets(Streets { ids, coordinates, .. }) => Some((ids, coordinates)),
             Self::Grid(_) | Self::Graph(_) | Self::Matrix(_) => None,
         }
+    }
+
+    pub fn transit(&self) -> Option<&Arc<dyn Transit>> {
+        if let Self::Streets(streets) = self { streets.transit.as_ref() } else { None }
     }
 
     /// Equal for locations that are one place.

@@ -102,6 +102,9 @@ pub struct MapDrawing {
     pub closest: Option<[Spot; 2]>,
     /// The data of an SVG path, in the steps of a [`Spot`]. It may run past the map's edges.
     pub streets: String,
+    /// The same of the lines of transit.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub transit: String,
     pub points: PointFacts,
     pub candidate_names: Vec<String>,
     pub source_names: Vec<String>,

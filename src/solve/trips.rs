@@ -33,7 +33,7 @@ pub fn each_site<T: Send>(
 ) -> io::Result<()> {
     let (instance, prepare) = (&problem.instance, &prepare);
     let distances = Arc::new(Distances::new(instance));
-    if instance.demand.len() < instance.sites.len() && problem.objective().serves_demand() {
+    if distances.starts_at_demand() && problem.objective().serves_demand() {
         distances.route(problem, &Routing { radius: radius(problem), threads, bytes: MOST_BYTES, proceed });
     }
     let service = &Service::new(problem, distances);

@@ -1,4 +1,4 @@
-"""The views of plans over periods and across scenarios, and of trips, units and plants."""
+"""The views of plans over periods and across scenarios, and of trips, units, plants and transit."""
 
 from playwright.sync_api import expect
 
@@ -42,8 +42,16 @@ def routes_units_and_flows_are_drawn(desk: Desk) -> None:
         assert shown == [float(flow["weight"]) for flow in desk.rows("flows")]
 
 
+def the_lines_of_transit_lie_under_the_plan(desk: Desk) -> None:
+    desk.run("solve", PROBLEMS / "riverside" / "by-bus.yaml")
+    with desk.opened() as page:
+        expect(page.locator("figure .legend")).to_contain_text("transit line")
+        expect(page.locator(".frame path.transit-line")).to_be_visible()
+
+
 CHECKS = [
     the_map_steps_through_the_periods,
     each_scenario_has_its_best_and_its_shortfall,
     routes_units_and_flows_are_drawn,
+    the_lines_of_transit_lie_under_the_plan,
 ]

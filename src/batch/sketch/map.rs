@@ -135,8 +135,11 @@ pub fn draw(solved: &Solved) -> Option<MapDrawing> {
         _ => &[],
     };
     let segments = if let Space::Streets(streets) = &instance.space { &streets.segments[..] } else { &[] };
-    let segments = segments.iter().map(|ends| ends.map(|end| projection.place(end.map(f64::from))));
     let size = projection.size();
+    let path = |segments: &[[[f32; 2]; 2]]| {
+        let placed = segments.iter().map(|ends| ends.map(|end| projection.place(end.map(f64::from))));
+        streets::path(placed, [size.0, size.1].map(f64::from))
+    };
 
     let has_part = solved.problem.objective().serves_demand() || !instance.sources.is_empty();
     let image =
@@ -204,7 +207,8 @@ pub fn draw(solved: &Solved) -> Option<MapDrawing> {
             }
             _ => None,
         },
-        streets: streets::path(segments, [size.0, size.1].map(f64::from)),
+        streets: path(segments),
+        transit: instance.space.transit().map(|transit| path(transit.hops())).unwrap_or_default(),
         points: facts(solved, shown.iter().map(|&(point, _)| point)),
         candidate_names,
         source_names,

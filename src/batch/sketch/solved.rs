@@ -66,10 +66,12 @@ impl Solved<'_> {
     /// In an infeasible problem, the demand points that all the sites together do not reach, if that is quick to see.
     pub(super) fn out_of_reach(&self) -> Vec<usize> {
         const MOST_STEPS: usize = 2_000_000;
+        const MOST_TIMED_SEARCHES: usize = 100;
         let (problem, sites) = (self.problem, self.problem.instance.sites.len());
         let quick = sites
             .saturating_mul(problem.instance.space.location_count().max(problem.instance.demand.len()))
             <= MOST_STEPS;
+        let quick = quick && (problem.instance.space.transit().is_none() || sites <= MOST_TIMED_SEARCHES);
         if !(self.infeasible && quick && problem.aim.must_serve_all()) || problem.assigns() {
             return Vec::new();
         }

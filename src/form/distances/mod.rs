@@ -9,18 +9,19 @@ mod network;
 mod plane;
 mod routes;
 mod stack;
+mod timed;
 
 use std::sync::{Arc, OnceLock};
 
 use super::Journeys;
 use super::step::{common_step, step_of_sum};
 use crate::model::number::is_whole;
-use crate::model::{Instance, Rounding, Space, Streets};
+use crate::model::{Instance, Rounding, Space, Streets, Transit};
 pub use detours::{Detours, by_row};
 pub use kept::KeptDistances;
 use lattice::Lattice;
 use lookup::Lookup;
-use network::Network;
+pub use network::{Network, Scratch as NetworkScratch};
 use plane::Plane;
 use routes::Routes;
 pub use routes::Routing;
@@ -47,7 +48,7 @@ pub enum Table {
 
 /// Along the arrows of a directed graph, or against them.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Heading {
+pub enum Heading {
     Forward,
     Backward,
 }
@@ -56,7 +57,7 @@ enum Heading {
 #[derive(Clone, Default)]
 pub struct Scratch {
     lattice: lattice::Scratch,
-    network: network::Scratch,
+    network: NetworkScratch,
     /// By box of a plane's demand points, the largest key that is of interest; empty if all are.
     horizons: Vec<f64>,
     /// For a stack, or the two halves of a detour: that of each layer, and what one of them has found.
@@ -125,6 +126,8 @@ pub struct Distances {
     /// Of each whole trip on streets. A plane does its own.
     rounding: Rounding,
     on_streets: bool,
+    /// Has the trips in place of the network, whose walks are never shorter.
+    transit: Option<Arc<dyn Transit>>,
     /// By the table where the trips end.
     routes: [OnceLock<Routes>; 2],
 }
@@ -214,7 +217,8 @@ impl Distances {
             Space::Streets(streets) => (streets.rounding, true),
             _ => (Rounding::None, false),
         };
-        Self { rounding, on_streets, ..Self::over(geometry, tables.map(Vec::len), whole, grain) }
+        let transit = space.transit().cloned();
+        Self { rounding, on_streets, transit, ..Self::over(geometry, tables.map(Vec::len), whole, grain) }
     }
 
     fn over(geometry: Geometry, [site_count, point_count]: [usize; 2], whole: bool, grain: f64) -> Self {
@@ -226,6 +230,7 @@ impl Distances {
             grain,
             rounding: Rounding::None,
             on_streets: false,
+            transit: None,
             routes: Default::default(),
         }
     }
@@ -265,11 +270,11 @@ impl Distances {
         self.grain
     }
 
-    /// Whether a path one way always means a path back, and paths join. Neither holds in a matrix.
+    /// Whether a path one way always means a path back, and paths join. Neither holds in a matrix or by transit.
     pub fn are_symmetric(&self) -> bool {
         match &self.geometry {
             Geometry::Lattice(..) | Geometry::Plane(_) => true,
-            Geometry::Network(network, _) => !network.is_directed(),
+            Geometry::Network(network, _) => !network.is_directed() && self.transit.is_none(),
             Geometry::Lookup(_) | Geometry::Stack(_) | Geometry::Detours(..) => false,
         }
     }
@@ -315,7 +320,7 @@ impl Distances {
         /// Each piece costs two searches.
         const MOST_PIECES: usize = 64;
         let (mut scratch, mut found, mut pieces) = (Scratch::default(), Vec::new(), Vec::new());
-        let mut is_seen = vec![!self.on_streets; self.point_count];
+        let mut is_seen = vec![!self.on_streets || self.transit.is_some(); self.point_count];
         while let Some(point) = is_seen.iter().position(|&seen| !seen).filter(|_| pieces.len() < MOST_PIECES)
         {
             self.points_around(point as u32, &mut scratch, &mut found);
@@ -395,16 +400,26 @@ impl Distances {
                 lattice.flood(&[start(nodes)], limit, &mut scratch.lattice, visit);
             }
             Geometry::Network(network, nodes) => {
-                if let Some(lengths) = network.remembered_row(start(nodes), &mut scratch.network) {
+                if self.transit.is_none()
+                    && let Some(lengths) = network.remembered_row(start(nodes), &mut scratch.network)
+                {
                     // They are whole, so rounding would change nothing.
                     return nodes[targets as usize].list_within(lengths, limit, found);
                 }
-                let visit = |node, distance| record(nodes, node, distance);
-                if self.rounding == Rounding::None {
-                    return network.scan(start(nodes), heading, limit, &mut scratch.network, visit);
+                let mut visit = |node, distance| record(nodes, node, distance);
+                match &self.transit {
+                    Some(transit) => self.each_trip(&**transit, (start(nodes), heading), limit, &mut visit),
+                    None => network.scan(
+                        start(nodes),
+                        heading,
+                        self.unrounded(limit),
+                        &mut scratch.network,
+                        visit,
+                    ),
                 }
-                // Rounding may shorten a trip by up to 1.
-                network.scan(start(nodes), heading, limit + 1.0, &mut scratch.network, visit);
+                if self.rounding == Rounding::None {
+                    return;
+                }
                 found.iter_mut().for_each(|near| near.distance = self.rounding.apply(near.distance));
                 found.retain(|near| near.distance <= limit);
             }
@@ -415,9 +430,25 @@ impl Distances {
         }
     }
 
+    /// No longer trip on streets is rounded to `limit` or less.
+    fn unrounded(&self, limit: f64) -> f64 {
+        if self.rounding == Rounding::None { limit } else { limit + 1.0 }
+    }
+
     /// For each demand point, the nearest of `sites` as a position in that list, or [`NONE`] at infinity.
     /// A site past `limit` may or may not be found.
     pub fn nearest(&self, sites: &[u32], limit: f64, scratch: &mut Scratch, nearest: &mut Vec<Near>) {
+        self.near_enough(sites, [0.0, limit], scratch, nearest);
+    }
+
+    /// The same, but any site within the distance `enough` may stand for the nearest.
+    pub fn near_enough(
+        &self,
+        sites: &[u32],
+        [enough, limit]: [f64; 2],
+        scratch: &mut Scratch,
+        nearest: &mut Vec<Near>,
+    ) {
         nearest.clear();
         nearest.resize(self.point_count, Near { row: NONE, distance: f64::INFINITY });
         if self.routes[Table::Demand as usize]
@@ -440,6 +471,9 @@ impl Distances {
             Geometry::Network(network, nodes) => {
                 let visit = |node, distance, start| record(nodes, node, self.rounding.apply(distance), start);
                 network.nearest(&starts(nodes), &mut scratch.network, visit);
+                if let Some(transit) = &self.transit {
+                    self.shorten_by(&**transit, (&starts(nodes), &nodes[1]), [enough, limit], nearest);
+                }
             }
             Geometry::Plane(plane) => plane.nearest(sites, nearest),
             Geometry::Lookup(lookup) => lookup.nearest(sites, nearest),

@@ -43,13 +43,19 @@ pub struct Routes {
 }
 
 impl Distances {
+    /// Whether all trips are found sooner from the demand than from the sites.
+    #[cfg(feature = "cli")]
+    pub fn starts_at_demand(&self) -> bool {
+        !self.starts_at_sites(self.site_count, self.point_count)
+    }
+
     /// Runs the searches that `problem` will need, unless they are too many to hold or most would be wasted.
     /// Whatever is not remembered is searched for on demand, so this changes no distance.
     pub fn route(&self, problem: &Problem, routing: &Routing) {
         let Geometry::Network(network, nodes) = &self.geometry else { return };
         let ends = if problem.objective() == Objective::Disperse { Table::Sites } else { Table::Demand };
         let (site_count, end_count) = (nodes[0].node_of.len(), nodes[ends as usize].node_of.len());
-        let (heading, [starts, targets], count, width) = match site_count <= end_count {
+        let (heading, [starts, targets], count, width) = match self.starts_at_sites(site_count, end_count) {
             true => (Heading::Forward, [Table::Sites, ends], site_count, end_count),
             false => (Heading::Backward, [ends, Table::Sites], end_count, site_count),
         };
@@ -57,7 +63,7 @@ impl Distances {
         // The search for a worst case asks only about the few rows that decide it.
         let needs_all =
             !matches!(problem.objective(), Objective::Spread | Objective::Disperse) || problem.assigns();
-        let pays = needs_all || count * network.node_count() <= SPECULATIVE_WORK;
+        let pays = needs_all || self.transit.is_some() || count * network.node_count() <= SPECULATIVE_WORK;
         let suits =
             self.on_streets || (!network.remembers() && count * NODES_PER_SEARCH <= network.node_count());
         // Half of the memory is for the columns.

@@ -104,6 +104,10 @@ impl Description {
         change!(changed.matrix.fill(), scenario.matrix.get().map(|own| &own.0), pairs);
         change!(changed.points.fill(), scenario.points.get().map(|own| &own.0));
         change!(changed.streets.fill(), scenario.streets.get().map(|own| &own.0));
+        let streets = self.streets.get().zip(scenario.streets.get());
+        if let Some(transit) = streets.and_then(|(keys, own)| keys.transit_with(&own.0)) {
+            changed.streets.fill().transit.set(transit);
+        }
         changed
     }
 }

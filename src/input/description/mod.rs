@@ -24,7 +24,7 @@ pub use key::{FromYaml, Key, Keys};
 pub use layers::{GroupsValue, LayerValue};
 pub use rules::{Constraints, ExistingValue, Factors, RuleKeys, SiteSet, WhereKeys};
 pub use spaces::{Absent, GraphFormat, GraphKeys, Keep, Layout, MatrixKeys, PointsKeys, RowsAre};
-pub use streets::{Crossings, Direction, SpeedValue, StreetsKeys, Travel};
+pub use streets::{Crossings, Direction, SpeedValue, StreetsKeys, TransitKeys, Travel};
 pub use sweep::{SweepKeys, Swept};
 pub use tables::{FileKeys, Rows, SitesValue, TableValue};
 pub use values::{Amount, Choice, Flag, Id, Named, Number, OneOrMore, Text};

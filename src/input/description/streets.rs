@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use super::key::{FromYaml, Key, Keys, keys};
 use super::layers::LayerValue;
 use super::tables::FileKeys;
-use super::values::{Amount, Choice, FreeMap, Id, Mapped, Named, OneOrMore, choice};
+use super::values::{Amount, Choice, Count, FreeMap, Id, Mapped, Named, OneOrMore, Text, choice};
 use crate::input::context::Context;
 use crate::input::table::LineFields;
 use crate::input::yaml::{Node, Value};
@@ -36,7 +36,41 @@ keys! {
         crossings: Named<Crossings>,
         /// A layer of polygons. A segment of street that touches one is closed.
         avoid: LayerValue,
+        /// A timetable, by which people ride as well as walk.
+        transit: TransitKeys,
         ..source: FileKeys<LineFields>,
+    }
+}
+
+keys! {
+    #[schema("required": ["file", "date", "from"])]
+    pub struct TransitKeys {
+        /// A GTFS feed, as a zip or a folder, or a list of them.
+        file: OneOrMore<Text>,
+        /// The day, like 2027-03-01.
+        date: Text,
+        /// The first minute at which people leave, like 07:00.
+        from: Text,
+        /// They leave each minute until just before this. An hour later by default.
+        to: Text,
+        /// A trip's time is the least that this percentage of the departures meet. 50 by default.
+        percentile: Amount,
+        /// The most vehicles in a trip. 4 by default.
+        rides: Count,
+        /// The most minutes for one walk to, between or from stops. 20 by default.
+        walk: Amount,
+    }
+}
+
+impl StreetsKeys {
+    /// The keys of `transit` with those that `own` gives in their place, if it gives any.
+    pub fn transit_with(&self, own: &Self) -> Option<TransitKeys> {
+        let (mut keys, own) = (self.transit.get()?.clone(), own.transit.get()?);
+        if own.from.has() {
+            keys.to = Key::absent(keys.to.name);
+        }
+        keys.replace(own);
+        Some(keys)
     }
 }
 

@@ -52,6 +52,7 @@ pub fn radius_warning(problem: &Problem) -> Option<String> {
     let distances = Distances::new(instance);
     let search_size = match &instance.space {
         // However large the map, a few sites are tried.
+        Space::Streets(streets) if streets.transit.is_some() => MOST_WORK / 4,
         Space::Streets(streets) => {
             (streets.network.node_count + streets.network.edges.len()).min(MOST_WORK / 8)
         }

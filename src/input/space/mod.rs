@@ -108,6 +108,9 @@ fn refuse_beside_trips(context: &mut Context, description: &Description, kind: S
             "does not go with `every`, which makes candidates from `demand`"
         }
         SpaceKind::Streets if !description.sites.has() => "on `streets` needs a `sites` table",
+        _ if description.streets.get().is_some_and(|keys| keys.transit.has()) => {
+            "do not go with `transit`, on which a detour would depend on how long one stays"
+        }
         _ if description.streets.get().is_some_and(|keys| keys.direction.has()) => {
             "go from `from` to `to`, so they do not go with `direction`"
         }

@@ -24,6 +24,8 @@ pub use field::{
     CandidateFields, Content, DISTANCE, DemandFields, EdgeFields, Field, Kind, LineFields, NoFields,
     PairFields, PlantFields, PointFields, RivalFields, SiteFields, TripEndFields, TripFields,
 };
+#[cfg(feature = "gis")]
+pub use format::Archive;
 pub use format::{is_table_path, read as read_frame, shape_of_binary};
 pub use frame::{Cell, Column, Frame, Notation};
 pub use header::Header;

@@ -86,7 +86,7 @@ fn offered(schema: &serde_json::Value, names: &mut BTreeSet<String>) {
 fn the_schema_and_the_manual_have_the_same_keys() {
     let mut names = BTreeSet::new();
     offered(&serde_json::from_str(&schema()).unwrap(), &mut names);
-    let manual = ["format", "rules", "streets", "futures", "service", "trips"]
+    let manual = ["format", "rules", "streets", "futures", "service", "trips", "transit"]
         .map(|page| fs::read_to_string(in_project(&format!("docs/{page}.md"))).unwrap())
         .concat();
     for name in names.iter().filter(|name| name.starts_with(char::is_alphabetic) && *name != "infinity") {

@@ -29,6 +29,10 @@ mod spaces;
 #[cfg(feature = "gis")]
 mod streets;
 #[cfg(feature = "gis")]
+mod timetables;
+#[cfg(feature = "gis")]
+mod transit;
+#[cfg(feature = "gis")]
 mod workbooks;
 
 use std::fs;

@@ -43,6 +43,7 @@ pub fn picture(mut map: MapDrawing, row: &Row) -> Picture {
         style::STREET
     };
     picture.add_path(streets, std::mem::take(&mut map.streets));
+    picture.add_path(style::TRANSIT, std::mem::take(&mut map.transit));
     picture.add_lines(style::EDGE, map.edges.iter().map(|ends| ends.map(spot)));
     for (style, routes) in [(style::LOST_ROUTE, &map.lost_routes), (style::ROUTE, &map.routes)] {
         picture.add_lines(

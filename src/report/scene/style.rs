@@ -111,6 +111,7 @@ pub const PIXELS: [(u8, Style); 4] = [
 
 pub const STREET: Style = Style::line("#d3d9df", 3.0, "").means("street");
 pub const DENSE_STREET: Style = Style::line("#aeb7c1", 0.6, "").means("street");
+pub const TRANSIT: Style = Style { opacity: 0.6, ..Style::line("#9b5fb5", 1.3, "").means("transit line") };
 pub const EDGE: Style = Style::line("#cfd5db", 2.5, "").means("edge");
 pub const TRIP: Style = Style { opacity: 0.5, ..Style::line("#2f78b7", 1.0, "") };
 pub const ROUTE: Style =

@@ -3,6 +3,7 @@
 //! The usable ways of an [`extract`] or lines of a [`layer`] become segments ([`map`]), which fall into [`pieces`].
 //! Each place finds its spot on a sizeable one ([`rows`]) and is joined in there ([`splice`]). What is left once the
 //! [`turns`] are restricted and most junctions are taken out ([`contract`]) is the [`network`] that searches run on.
+//! With a timetable, its stops are places too, and [`transit`] finds the trips.
 
 mod attributes;
 mod classes;
@@ -21,23 +22,25 @@ mod settings;
 mod snap;
 mod speed;
 mod splice;
+mod transit;
 mod turns;
 
 use std::sync::Arc;
 
 use super::{Listed, Placed, points};
 use crate::input::context::Context;
-use crate::input::description::{Key, StreetsKeys, Text};
+use crate::input::description::{Direction, Key, StreetsKeys, Text};
 use crate::input::error::counted;
 use crate::input::osm::Extract;
 use crate::input::table::Layer;
-use crate::model::{Instance, Objective, Points, Space, Streets};
+use crate::model::{Instance, Objective, Points, Space, Streets, Transit};
 use map::Map;
 use pieces::Pieces;
 use profile::Kind;
 use rows::{Ground, Places};
 use settings::Settings;
 use snap::Index;
+use transit::{Feeds, Router};
 
 /// What the graphs and the index of the streets take for each segment, roughly.
 const BYTES_PER_SEGMENT: usize = 200;
@@ -63,6 +66,7 @@ pub fn read(
     listed.tables().for_each(|table| table.check_degrees(context));
     let (Points { ids, coordinates, .. }, sites, demand, others) = points::of_tables(context, listed);
     let avoided = keys.avoid.get().and_then(|layer| Layer::read(context, layer));
+    let feeds = Feeds::read(context, &keys.transit, settings.off_street);
     let file = keys.source.open(context)?;
     // A large map takes a while, and with a fault in the keys or the rows it would only be misread.
     if listed.incomplete || context.error_count() > errors_before {
@@ -82,22 +86,37 @@ pub fn read(
     }
     let (coast, degrees) = (&Index::new(&coast), &map.degrees());
     let ground = Ground { map: &map, streets: &index, coast, pieces: &pieces, degrees };
-    let places = Places::snap(&ground, &coordinates, settings.snap);
+    let stops: Vec<_> =
+        feeds.iter().flat_map(|feeds| &feeds.timetable.stops).map(|stop| stop.position).collect();
+    let places = Places::snap(&ground, [&coordinates, &stops], settings.snap);
     drop(index);
     places.spots.iter().flatten().for_each(|spot| pieces.keep(spot.segment));
     report_pieces(context, &label, &map, &pieces, &settings)?;
     places.report(context, &label, listed, &map, settings.snap)?;
+    if let Some(feeds) = &feeds {
+        let is_joined: Vec<bool> =
+            places.of_stop.iter().map(|&place| places.spots[place as usize].is_some()).collect();
+        feeds.report(context, &is_joined, settings.snap)?;
+    }
     if let Some(layer) = avoided {
         close(context, &label, &mut map, &layer)?;
     }
     let (network, nodes) = network::build(&map, &places.positions, &places.spots, &settings);
     let node = |&place: &u32| places.spots[place as usize].map(|_| nodes[place as usize]);
+    let [nodes, stops] =
+        [&places.of_location, &places.of_stop].map(|all| all.iter().map(node).collect::<Vec<_>>());
+    let transit = feeds.map(|feeds| {
+        let is_inward = settings.direction == Direction::Inward;
+        Arc::new(Router::new(feeds, &network, [&nodes, &stops], settings.unit.size, is_inward))
+            as Arc<dyn Transit>
+    });
     let drawn =
         |segment: usize| map.ends(&map.segments[segment]).map(|end| end.map(|degrees| degrees as f32));
     let streets = Streets {
         ids,
         coordinates,
-        nodes: places.of_location.iter().map(node).collect(),
+        nodes,
+        transit,
         network: Arc::new(network),
         unit: settings.unit.name,
         rounding: settings.rounding,

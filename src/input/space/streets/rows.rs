@@ -70,21 +70,23 @@ pub struct Places {
     pub spots: Vec<Option<Spot>>,
     /// Locations are the rows of each table in turn.
     pub of_location: Vec<u32>,
+    pub of_stop: Vec<u32>,
     has_coast: bool,
 }
 
 impl Places {
-    pub fn snap(ground: &Ground, coordinates: &[[f64; 2]], limit: f64) -> Self {
+    /// With the places of any `stops` after those of the rows.
+    pub fn snap(ground: &Ground, [rows, stops]: [&[[f64; 2]]; 2], limit: f64) -> Self {
         let (mut numbers, mut positions) = (HashMap::new(), Vec::new());
-        let place = |&position: &[f64; 2]| {
+        let mut place = |&position: &[f64; 2]| {
             *numbers.entry(position_key(position)).or_insert_with(|| {
                 positions.push(position);
                 positions.len() as u32 - 1
             })
         };
-        let of_location = coordinates.iter().map(place).collect();
+        let [of_location, of_stop] = [rows, stops].map(|all| all.iter().map(&mut place).collect());
         let spots = positions.iter().map(|&position| ground.spot(position, limit)).collect();
-        Self { positions, spots, of_location, has_coast: !ground.coast.is_empty() }
+        Self { positions, spots, of_location, of_stop, has_coast: !ground.coast.is_empty() }
     }
 
     /// Notes the longest leg, and names the rows that are too far to join. That all are is an error.
@@ -98,14 +100,14 @@ impl Places {
     ) -> Option<()> {
         let shore = if self.has_coast { " on the same side of the sea" } else { "" };
         let too_far = format!("more than {} m from any usable street{shore}", show(limit));
-        if !self.spots.is_empty() && self.spots.iter().all(Option::is_none) {
+        let mut spots = self.of_location.iter().map(|&place| self.spots[place as usize]);
+        if !self.of_location.is_empty() && spots.clone().all(|spot| spot.is_none()) {
             return context.refuse_in(
                 label,
                 0,
                 format!("all points lie outside the map, {too_far}: {}", self.whereabouts(map)),
             );
         }
-        let mut spots = self.of_location.iter().map(|&place| self.spots[place as usize]);
         let (mut longest, mut stranded_count) = (None::<(f64, &Table, usize)>, 0);
         for (noun, table) in [
             ("site", &listed.sites),

@@ -46,13 +46,18 @@ impl Settings {
             (Travel::Walk, _) => WALKING_SPEED,
             (Travel::Bike | Travel::Drive, _) => OFF_STREET_SPEED,
         };
+        if keys.transit.has() && (travel != Travel::Walk || keys.measure.choice() == Some(Measure::Metres)) {
+            context
+                .error(keys.transit.line, "`transit` goes only with `travel: walk` and `measure: minutes`");
+        }
+        let usual_direction = if keys.transit.has() { Direction::Inward } else { Direction::Outward };
         Self {
             travel,
             unit: Unit::of(keys.measure.choice().unwrap_or(Measure::Minutes)).converted(context, unit),
             speed: stated.unwrap_or(Speed::Usual),
             snap: keys.snap.number(context).unwrap_or(SNAP_METRES),
             off_street: speed(context, &keys.off_street).unwrap_or(off_street),
-            direction: keys.direction.choice().unwrap_or(Direction::Outward),
+            direction: keys.direction.choice().unwrap_or(usual_direction),
             rounding: keys.round.choice().unwrap_or(Rounding::None),
         }
     }

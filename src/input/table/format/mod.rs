@@ -30,6 +30,8 @@ mod wkt;
 #[cfg(feature = "gis")]
 mod workbook;
 
+#[cfg(feature = "gis")]
+pub use archive::Archive;
 pub use memory::shape_of_binary;
 
 use super::{Column, Frame, Header, header_key};
