@@ -44,7 +44,6 @@ pub struct Routes {
 
 impl Distances {
     /// Whether all trips are found sooner from the demand than from the sites.
-    #[cfg(feature = "cli")]
     pub fn starts_at_demand(&self) -> bool {
         !self.starts_at_sites(self.site_count, self.point_count)
     }
