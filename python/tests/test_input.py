@@ -201,7 +201,7 @@ def test_streets_from_a_layer_of_lines() -> None:
         ({"matrix": MINUTES, "demand": MINUTES}, "must be a vector"),
         ({"matrix": MINUTES, "sites": pd.DataFrame(index=[1, 1, 2])}, "row 1: duplicate id `1`"),
         ({"matrix": MINUTES, "sites": pd.DataFrame(index=[1, None, 2])}, "row 1: `id` is empty"),
-        ({"matrix": MINUTES, "existing": WIDE}, "`existing` cannot hold a frame"),
+        ({"matrix": MINUTES, "radius": WIDE}, "`radius` cannot hold a frame"),
         ({"matrix": MINUTES, "sites": {"file": 3}}, "cannot be of the type `int`"),
         ({"matrix": MINUTES, "sites": {"file": WIDE, "sheet": "a"}}, "`sheet` is for workbooks"),
         ({"matrix": {"file": WIDE, "where": {"a": 1}}}, "`where` is for tables"),

@@ -15,6 +15,9 @@ const GDAL_METADATA: Tag = Tag::Unknown(42112);
 const MODEL: u16 = 1024;
 const RASTER_TYPE: u16 = 1025;
 const GEOGRAPHIC: u16 = 2048;
+const DATUM: u16 = 2050;
+const ANGULAR_UNIT: u16 = 2054;
+const PRIME_MERIDIAN: u16 = 2061;
 const PROJECTED: u16 = 3072;
 const METHOD: u16 = 3075;
 const LINEAR_UNIT: u16 = 3076;
@@ -203,6 +206,8 @@ impl Keys {
 
     fn system(&self) -> Option<Crs> {
         const METRES: u16 = 9001;
+        const DEGREES: u16 = 9102;
+        const WGS84: u16 = 6326;
         let coded = |key: u16| self.code(key).map(|code| Crs::named(&format!("EPSG:{code}")));
         let of_esri = || self.2.split("ESRI PE String = ").nth(1)?.split('|').next().map(Crs::named);
         let defined = || {
@@ -211,7 +216,11 @@ impl Keys {
                 Some(format!(" +{name}={}", keys.iter().find_map(|&key| self.double(key))?))
             };
             let terms: String = TERMS.iter().filter_map(term).collect();
-            let is_usual = self.code(GEOGRAPHIC) == Some(4326) && self.code(LINEAR_UNIT) == Some(METRES);
+            // GDAL spells out the parts of EPSG:4326 where the system came from a PROJ string.
+            let has_its_parts = (self.code(DATUM), self.code(ANGULAR_UNIT), self.double(PRIME_MERIDIAN))
+                == (Some(WGS84), Some(DEGREES), Some(0.0));
+            let is_usual = (self.code(GEOGRAPHIC) == Some(4326) || has_its_parts)
+                && self.code(LINEAR_UNIT) == Some(METRES);
             let terms = if method == "eqc" { terms.replace("lat_1", "lat_ts") } else { terms };
             is_usual.then(|| Crs::named(&format!("+proj={method}{terms} +datum=WGS84 +units=m")))
         };
