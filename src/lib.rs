@@ -55,6 +55,8 @@ mod engine;
 mod export;
 mod form;
 mod input;
+#[cfg(feature = "serve")]
+mod live;
 mod model;
 #[cfg(feature = "cli")]
 mod report;

@@ -1,4 +1,4 @@
-"""Opens reports as files in headless Chromium, and does on them what a planner and the keeper of a batch do.
+"""Opens reports and the live page in headless Chromium, and does on them what their readers do.
 
 Usage: python tests/browser_check.py BINARY [WORD]
 
@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from browser import batches, futures, plans, truth
+from browser import batches, futures, live, plans, reading, truth
 from browser.desk import Desk
 from playwright.sync_api import sync_playwright
 
@@ -31,7 +31,8 @@ def main() -> None:
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     checks = [
         check
-        for check in plans.CHECKS + futures.CHECKS + batches.CHECKS + truth.CHECKS
+        for module in [plans, futures, batches, truth, reading, live]
+        for check in module.CHECKS
         if word in check.__name__
     ]
     with sync_playwright() as playwright:
@@ -42,7 +43,7 @@ def main() -> None:
             with tempfile.TemporaryDirectory() as work:
                 check(Desk(browser, binary, Path(work)))
         browser.close()
-    print(f"Browser: {len(checks)} checks pass, with no error and no request beyond the output folder.")
+    print(f"Browser: {len(checks)} checks pass, with no error and no request beyond their own files.")
 
 
 if __name__ == "__main__":

@@ -40,6 +40,10 @@ class Loader(yaml.SafeLoader):
         return super().compose_node(parent, index)
 
 
+# In YAML 1.2, which editors and emplace read, a date is text.
+Loader.add_constructor("tag:yaml.org,2002:timestamp", Loader.construct_yaml_str)
+
+
 def misspellings(value: Any) -> Iterator[Any]:
     """Copies of `value` in which one key has a letter too many. The first item of a list stands for all."""
     if isinstance(value, list) and value:

@@ -89,6 +89,8 @@ def score(
     plan: Iterable[Any] = (),
     *,
     close: Iterable[Any] = (),
+    against: Iterable[Any] | None = None,
+    out: Path | None = None,
     engine: Engine = "auto",
     time_limit: float = 60,
     jobs: int | None = None,
@@ -97,16 +99,22 @@ def score(
     """Weighs opening the sites in `plan`, and shutting the existing ones in `close`, against the best.
 
     The problem is stated as for `solve`. With a `sweep` it returns a list, with a `Score` for each setting.
-    Under `periods`, `plan` maps each site to the period that opens it.
+    Under `periods`, `plan` maps each site to the period that opens it. A label will do for an id.
+    `out` is a folder for the usual reports of the plan, in which the plan `against` is its "before".
     """
     options = Options(engine, time_limit, jobs, 0)
     posed, keywords = pose(path, keys)
-    if isinstance(plan, Mapping) and posed.has_periods():
-        plan = [f"{text_of(site)}@{text_of(period)}" for site, period in plan.items()]
-    new, closed = (
-        [ids] if isinstance(ids, str) else list(map(text_of, unboxed(ids))) for ids in (plan, close)
-    )
-    scores = [Score(facts, keywords.sites) for facts in posed.score(new, closed, options)]
+
+    def named(ids: Iterable[Any]) -> list[str]:
+        if isinstance(ids, Mapping) and posed.has_periods():
+            return [f"{text_of(site)}@{text_of(period)}" for site, period in ids.items()]
+        return [ids] if isinstance(ids, str) else list(map(text_of, unboxed(ids)))
+
+    other = None if against is None else named(against)
+    answers, solved = posed.score(named(plan), named(close), other, options, out is not None)
+    if out is not None:
+        Report(solved, keywords.sites, keywords.demand).write(out, False, False, False, False)
+    scores = [Score(facts, keywords.sites) for facts in answers]
     return scores if posed.is_sweep() else scores[0]
 
 

@@ -238,6 +238,8 @@ class Score(Facts):
     falls_short: str | None
     broken: list[str]
     """A sentence for each rule that the plan breaks."""
+    against_value: float | None
+    """That of the plan `against`, if one was given and has a value."""
     shortfall: float | None
     """How much worse the value is than the best."""
     best_status: Status

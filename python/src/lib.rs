@@ -135,10 +135,16 @@ impl Posed {
         py: Python<'py>,
         new: Vec<String>,
         closed: Vec<String>,
+        against: Option<Vec<String>>,
         options: &Options,
-    ) -> PyResult<Vec<Bound<'py, PyDict>>> {
+        reports: bool,
+    ) -> PyResult<(Vec<Bound<'py, PyDict>>, Solved)> {
         let [new, closed] = [&new, &closed].map(|ids| ids.iter().map(String::as_str).collect::<Vec<_>>());
-        dictionaries(py, unlocked(py, |go_on| self.0.score(&new, &closed, &options.0, go_on))?)
+        let against = against.as_ref().map(|ids| ids.iter().map(String::as_str).collect::<Vec<_>>());
+        let (facts, solved) = unlocked(py, |go_on| {
+            self.0.score(&new, &closed, against.as_deref(), (&options.0, reports), go_on)
+        })?;
+        Ok((dictionaries(py, facts)?, Solved(solved)))
     }
 
     fn trips(&self, py: Python, options: &Options) -> PyResult<Py<PyAny>> {

@@ -37,3 +37,9 @@ def test_plants_may_be_a_frame() -> None:
     result = emplace.solve(**LINE, place=1, supply={"from": plants, "rate": 0.1})
     assert result.sites == [1]
     assert result.flows[["plant", "weight", "cost"]].to_numpy().tolist() == [["P", 6, 0], ["Q", 7, 21]]
+
+
+def test_a_plan_is_reported_against_another(tmp_path) -> None:
+    own = emplace.score(plan=[2], against=[3], out=tmp_path, **LINE, place=1)
+    assert (own.value, own.against_value, own.best_value) == (120, 210, 50)
+    assert pd.read_csv(tmp_path / "results.csv").loc[0, ["value", "before"]].tolist() == [120, 210]

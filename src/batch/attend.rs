@@ -48,10 +48,17 @@ pub fn solve(study: &Study, options: &Options, watch: &Watch, go_on: GoOn) -> Re
 }
 
 /// Scores the `open` sites in the same way.
-pub fn score(study: &Study, open: &Placement, options: &Options, go_on: GoOn) -> Result<Score, Failure> {
-    let (sites, watch) = (open.clone(), Watch::default());
-    let work =
-        move |study: &Study, options: &Options, watch: &Watch| study.score_open(&sites, options, watch);
+pub fn score(
+    study: &Study,
+    open: &Placement,
+    against: Option<&Placement>,
+    options: &Options,
+    go_on: GoOn,
+) -> Result<Score, Failure> {
+    let (sites, against, watch) = (open.clone(), against.cloned(), Watch::default());
+    let work = move |study: &Study, options: &Options, watch: &Watch| {
+        study.score_open(&sites, against.as_ref(), options, watch)
+    };
     within_limit(study, options, &watch, go_on, work, || Score::cut_short(study.problem(), open, &watch))
 }
 

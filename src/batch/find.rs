@@ -34,25 +34,20 @@ fn shown(path: &Path) -> String {
     text
 }
 
-fn is_problem_file(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|found| found.eq_ignore_ascii_case("yaml") || found.eq_ignore_ascii_case("yml"))
-}
-
 /// Each file once, however many of the paths or links lead to its directory.
-pub fn find(paths: &[PathBuf]) -> Found {
+pub fn find(paths: &[PathBuf], extensions: &[&str]) -> Found {
     let mut found = Found { sources: Vec::new(), warnings: Vec::new() };
     let mut seen = HashSet::new();
     for root in paths {
         let before = found.sources.len();
         if root.is_dir() {
-            walk(root, &mut found);
+            walk(root, extensions, &mut found);
         } else {
             let fault = root.metadata().err().map(|cause| cause.to_string());
             found.sources.push(source(root, root.parent().unwrap_or(root), fault));
         }
         if found.sources.len() == before {
-            found.warnings.push(format!("{} holds no .yaml or .yml files", root.display()));
+            found.warnings.push(format!("{} holds no .{} files", root.display(), extensions.join(" or .")));
         }
     }
     if paths.len() > 1 {
@@ -89,7 +84,10 @@ fn source(path: &Path, root: &Path, fault: Option<String>) -> Source {
 }
 
 /// Follows links to directories only after the real ones, so that a file goes by its own path where it can.
-fn walk(root: &Path, found: &mut Found) {
+fn walk(root: &Path, extensions: &[&str], found: &mut Found) {
+    let is_problem_file = |path: &Path| {
+        path.extension().is_some_and(|own| extensions.iter().any(|one| own.eq_ignore_ascii_case(one)))
+    };
     let mut entered = HashSet::new();
     let mut starts = VecDeque::from([root.to_owned()]);
     while let Some(start) = starts.pop_front() {

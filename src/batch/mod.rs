@@ -10,6 +10,7 @@ mod find;
 pub(crate) mod fingerprint;
 #[cfg(feature = "gis")]
 pub(crate) mod gis;
+pub(crate) mod given;
 mod journal;
 pub(crate) mod memory;
 mod mutex;

@@ -25,6 +25,7 @@ pub struct Earlier {
 /// Whether a row saved under one is a whole row under the other. A proof holds whatever the limits were.
 fn records_alike(first: &Settings, second: &Settings) -> bool {
     first.alternatives == second.alternatives
+        && first.judge == second.judge
         && first.regret == second.regret
         && first.trace == second.trace
         && first.certificate == second.certificate

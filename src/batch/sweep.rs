@@ -51,6 +51,10 @@ pub struct Answer {
 }
 
 impl Answer {
+    pub fn of(row: Row, problem: Problem, outcome: Outcome, before: Before) -> Self {
+        Self { row, problem, outcome, before, scored: Vec::new() }
+    }
+
     pub fn record(&self, settings: &Settings) -> (Row, Detail) {
         let mut row = self.row.clone();
         let detail = self.detail(&mut row, settings.keeps_assignments());
@@ -60,7 +64,11 @@ impl Answer {
     pub fn detail(&self, row: &mut Row, keeps_assignments: bool) -> Detail {
         let detail =
             describe::detail(row, &self.problem.shown(), &self.outcome, &self.before, keeps_assignments);
-        let stages = self.outcome.placement.as_ref().map(|plan| describe::stages(&self.problem, plan));
+        let stages = self
+            .outcome
+            .value
+            .and(self.outcome.placement.as_ref())
+            .map(|plan| describe::stages(&self.problem, plan));
         Detail { scored: self.scored.clone(), stages: stages.unwrap_or_default(), ..detail }
     }
 }

@@ -100,7 +100,11 @@ impl Worker {
     fn fulfil(&self, request: &Request) {
         let (path, since) = (Path::new(&request.path), Instant::now());
         self.take_up(Current { row: request.unread_row(), since, solving: None, is_announced: true });
-        let loaded = match input::load_with(path, input::Room::Unchecked, self.brief.settings.geopackage) {
+        let loaded = match self.brief.settings.judge {
+            Some(number) => input::judge::load(number, path),
+            None => input::load_with(path, input::Room::Unchecked, self.brief.settings.geopackage),
+        };
+        let loaded = match loaded {
             Ok(loaded) => loaded,
             Err(refusal) => {
                 lock(&self.current).take();

@@ -22,7 +22,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Exit {
-        let (sources, mut refused) = (options::problem_files(&self.paths)?, 0);
+        let (sources, mut refused) = (options::problem_files(&self.paths, None)?, 0);
         for Source { path, file, fault, .. } in &sources {
             let loaded = match fault {
                 Some(fault) => Err(vec![fault.clone()]),

@@ -84,7 +84,7 @@ impl Arguments {
 
     /// A bad file or a program that is too large costs none of the others.
     fn write_files(&self, out: &Path) -> Exit {
-        let sources = options::problem_files(&self.paths)?;
+        let sources = options::problem_files(&self.paths, None)?;
         let folder = Folder::open(out).map_err(|cause| Failure::Usage(cause.to_string()))?;
         let (mut names, mut caveats, mut faults) = (FileNames::default(), BTreeSet::new(), Vec::new());
         let (format, direction) = self.form();

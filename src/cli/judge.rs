@@ -31,7 +31,7 @@ fn known_numbers() -> String {
     NUMBERS.iter().map(u32::to_string).collect::<Vec<_>>().join(", ")
 }
 
-fn number(text: &str) -> Result<u32, String> {
+pub fn number(text: &str) -> Result<u32, String> {
     let known = text.parse().ok().filter(|number| NUMBERS.contains(number));
     known.ok_or_else(|| format!("the problems are {}", known_numbers()))
 }

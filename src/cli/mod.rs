@@ -14,6 +14,8 @@ mod progress;
 mod publish;
 mod report;
 mod score;
+#[cfg(feature = "serve")]
+mod serve;
 mod solve;
 mod terminal;
 mod verify;
@@ -35,6 +37,7 @@ Examples:
   emplace solve problems --jobs 4       solve every problem under a directory
   emplace compare problems              see whether the search and the integer program agree
   emplace score town.yaml --sites a,b   weigh today's plan against the best
+  emplace serve town.yaml               change the plan in a browser, and solve again
 
 Exit status:
   0  done
@@ -56,6 +59,8 @@ enum Command {
     Report(report::Arguments),
     Check(check::Arguments),
     Score(score::Arguments),
+    #[cfg(feature = "serve")]
+    Serve(serve::Arguments),
     Verify(verify::Arguments),
     Distances(distances::Arguments),
     Judge(judge::Arguments),
@@ -139,6 +144,8 @@ impl Command {
             Self::Report(arguments) => arguments.run(),
             Self::Check(arguments) => arguments.run(),
             Self::Score(arguments) => arguments.run(),
+            #[cfg(feature = "serve")]
+            Self::Serve(arguments) => arguments.run(),
             Self::Verify(arguments) => arguments.run(),
             Self::Distances(arguments) => arguments.run(),
             Self::Judge(arguments) => arguments.run(),

@@ -12,7 +12,7 @@ use super::{Failure, output};
 use crate::batch::{self, Source};
 use crate::input;
 use crate::model::{Engine, Objective, Problem};
-use crate::solve::Backend;
+use crate::solve::{Backend, Options};
 
 /// Longer than any run, and short enough for any clock to add.
 const LONGEST_SECONDS: f64 = 1e9;
@@ -54,6 +54,14 @@ impl Jobs {
 impl Limits {
     pub fn jobs(&self) -> usize {
         self.jobs.count()
+    }
+
+    /// For a command that solves in its own process.
+    pub fn options(&self, engine: Engine) -> Result<Options, Failure> {
+        let memory = batch::memory::engines_share(batch::memory::default_limit());
+        let options =
+            Options { engine, threads: self.jobs(), backend: self.backend()?, memory, ..Options::default() };
+        Ok(options.time_limit(self.time_limit))
     }
 
     pub fn backend(&self) -> Result<Backend, Failure> {
@@ -103,8 +111,8 @@ impl TypedValueParser for ObjectiveName {
 
 /// The problem files under `paths`. Finding none at all is wrong usage, so that a slip of the keys
 /// does not replace the last run's reports by empty ones.
-pub fn problem_files(paths: &[PathBuf]) -> Result<Vec<Source>, Failure> {
-    let found = batch::find(paths);
+pub fn problem_files(paths: &[PathBuf], judge: Option<u32>) -> Result<Vec<Source>, Failure> {
+    let found = batch::find(paths, if judge.is_some() { &["in"] } else { &["yaml", "yml"] });
     if found.sources.iter().all(|source| source.fault.is_some()) {
         let faults = found.sources.into_iter().filter_map(|source| source.fault);
         let causes: Vec<String> = faults.chain(found.warnings).collect();

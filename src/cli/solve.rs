@@ -37,6 +37,7 @@ pub struct Solve {
 Examples:
   emplace compare problems
   emplace compare puzzle.yaml --engines search,ilp,brute --time-limit 5
+  emplace compare samples --judge 17141
   emplace compare hard.yaml --trace --jobs 1")]
 pub struct Compare {
     /// Two or more engines, with commas between
@@ -51,6 +52,9 @@ struct Batch {
     /// Problem files, or directories to search for .yaml and .yml files
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
+    /// Read the .in files as inputs of this Baekjoon problem, and expect what any .out beside them says
+    #[arg(long, value_name = "NUMBER", value_parser = super::judge::number)]
+    judge: Option<u32>,
     #[command(flatten)]
     limits: Limits,
     /// Stop a problem that needs more than this, like 512M or 4G [default: half of the memory]
@@ -128,11 +132,12 @@ impl Batch {
             svg: self.publishing.svg,
             geojson: self.publishing.geojson,
             geopackage: self.geopackage,
+            judge: self.judge,
             regret: self.regret,
             trace: self.trace,
         };
         let plan = Plan {
-            sources: options::problem_files(&self.paths)?,
+            sources: options::problem_files(&self.paths, self.judge)?,
             settings,
             shard: self.shard,
             resume: self.resume,

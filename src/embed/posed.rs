@@ -10,12 +10,12 @@ use std::time::{Duration, Instant};
 use super::solved::Solved;
 use super::{Fact, Facts, Failure, GoOn, Keywords};
 use crate::batch::attend::{self, attend, attend_with_flag};
-use crate::batch::fingerprint;
 use crate::batch::sweep::{Answer, Host, Sweep, Timing};
+use crate::batch::{fingerprint, given};
 use crate::form::Near;
 use crate::input;
 use crate::model::{Engine, Outcome, Problem, Setting, Status};
-use crate::report::record::{Number, Row, Settings};
+use crate::report::record::{Row, Settings};
 use crate::solve::{Options, Study, trips};
 use crate::verify::{Proved, verify};
 
@@ -73,15 +73,7 @@ impl Posed {
 
     pub fn solve(&self, options: &Options, regret: bool, go_on: GoOn) -> Result<Solved, Failure> {
         let limit = options.time_limit.unwrap_or_default();
-        let settings = Settings {
-            engines: vec![options.engine],
-            time_limit: Number(limit.as_secs_f64()),
-            ilp_backend: "microlp".to_owned(),
-            alternatives: options.alternatives,
-            assignments: true,
-            regret,
-            ..Settings::default()
-        };
+        let settings = Settings { alternatives: options.alternatives, regret, ..given::settings(options) };
         let (studies, options) = (Study::together(self.problems.clone()), options.clone());
         let read = Row { engine: options.engine, ..self.read.clone() };
         // The first setting's times include the reading, as the command's do, but its limit does not.
@@ -110,15 +102,18 @@ impl Posed {
         })?
     }
 
-    /// How the plan that opens `new` and shuts `closed` does under each setting.
+    /// How the plan that opens `new` and shuts `closed` does under each setting, beside one that opens `against`.
+    /// With `reports`, also the answers that those are written from.
     pub fn score(
         &self,
         new: &[&str],
         closed: &[&str],
-        options: &Options,
+        against: Option<&[&str]>,
+        (options, reports): (&Options, bool),
         go_on: GoOn,
-    ) -> Result<Vec<Facts>, Failure> {
-        let score = |study: &Study| {
+    ) -> Result<(Vec<Facts>, Solved), Failure> {
+        let (studies, mut answers) = (Study::together(self.problems.clone()), Vec::new());
+        let score = |(step, study): (usize, &Study)| {
             let problem = study.problem();
             let open = input::open_sites(
                 problem,
@@ -126,7 +121,11 @@ impl Posed {
                 &input::site_rows(problem, closed)?,
             )?;
             let ids = open.sites.iter().map(|&site| problem.instance.site_id(site).into_owned()).collect();
-            let score = attend::score(study, &open, options, go_on)?;
+            let against = against
+                .map(|ids| input::open_sites(problem, &input::planned(problem, ids)?, &[]))
+                .transpose()?;
+            let score = attend::score(study, &open, against.as_ref(), options, go_on)?;
+            answers.extend(reports.then(|| given::scored(&self.read, &studies, step, &score, options)));
             let message = score.message();
             let schedule = score
                 .best
@@ -136,11 +135,12 @@ impl Posed {
                 .map(|best| problem.schedule_of(best));
             Ok(vec![
                 ("sites", Fact::List(ids)),
-                ("value", Fact::number(score.value)),
-                ("then_value", Fact::number(score.then_value)),
+                ("value", Fact::number(score.value())),
+                ("then_value", Fact::number(score.then_value())),
                 ("shortfall", Fact::number(score.shortfall())),
-                ("falls_short", Fact::text(score.lack)),
-                ("broken", Fact::List(score.broken)),
+                ("falls_short", Fact::text(score.own.lack)),
+                ("broken", Fact::List(score.own.broken)),
+                ("against_value", Fact::number(score.against.and_then(|other| other.outcome.value))),
                 ("best_status", Fact::text(Some(score.best.status))),
                 ("best_value", Fact::number(score.best.value)),
                 ("best_then_value", Fact::number(score.best.then_value)),
@@ -151,7 +151,8 @@ impl Posed {
                 ("warnings", Fact::List(problem.warnings())),
             ])
         };
-        Study::together(self.problems.clone()).iter().map(score).collect()
+        let facts = studies.iter().enumerate().map(score).collect::<Result<_, Failure>>()?;
+        Ok((facts, Solved::new(answers, given::settings(options))))
     }
 
     pub fn trips(&self, options: &Options, go_on: GoOn) -> Result<Trips, Failure> {

@@ -4,12 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::context::Context;
-use super::encoding;
 use super::error::{InputError, quote};
+use super::file::{DataFile, FileOptions};
+use super::opened::Opened;
 use super::room::{Room, bytes_per_cell};
 use super::space::grid::legend::{Legend, Symbol};
 use super::space::{Listed, grid};
-use crate::model::{Objective, Place, Problem, Roles};
+use super::{Loaded, decoded, encoding};
+use crate::model::{Expect, Objective, Place, Problem, Roles};
 
 pub const NUMBERS: &[u32] = &[14502, 15686, 16988, 16989, 17141, 17142];
 
@@ -21,6 +23,31 @@ pub fn problem(number: u32, text: &str) -> Result<Problem, InputError> {
     let mut context = Context::new(Path::new(LABEL), "", Room::Checked);
     let problem = read(&mut context, number, &text);
     context.finish(problem)
+}
+
+/// The same of a file. An `.out` file beside it has the answer to expect.
+pub fn load(number: u32, path: &Path) -> Result<Loaded, InputError> {
+    let (text, hash, _) = decoded(path, Room::Unchecked)?;
+    let (mut context, answer) = (Context::new(path, "", Room::Unchecked), path.with_extension("out"));
+    let mut problem = read(&mut context, number, &text);
+    if !answer.exists() {
+        context.data_files.push(Opened { path: answer, hash: Some(Opened::ABSENT) });
+    } else if let Some(file) = DataFile::open(&mut context, answer, 0, FileOptions::default())
+        .and_then(|file| file.text(&mut context))
+    {
+        let expect = match file.text.trim().parse::<i32>() {
+            Ok(-1) => Some(Expect::Infeasible),
+            Ok(value @ 0..) => Some(Expect::Value(value.into())),
+            _ => context.refuse_in(
+                &file.label,
+                1,
+                format!("the answer must be one whole number, but is {}", quote(file.text.trim())),
+            ),
+        };
+        problem.iter_mut().for_each(|problem| problem.expect = expect);
+    }
+    let (problems, data_files) = (vec![context.finish(problem)?], context.data_files);
+    Ok(Loaded { problems, hash: Some(hash), data_files, ..Loaded::default() })
 }
 
 /// The same problem as a problem file.
@@ -71,6 +98,7 @@ fn rules(number: u32) -> Option<Rules> {
 }
 
 fn read(context: &mut Context, number: u32, text: &str) -> Option<Problem> {
+    let label = &context.label.clone();
     let Some(Rules { objective, fixed_place, legend }) = rules(number) else {
         let known = NUMBERS.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
         return context.refuse_in("", 0, format!("unknown judge problem {number}; the choices are {known}"));
@@ -84,23 +112,23 @@ fn read(context: &mut Context, number: u32, text: &str) -> Option<Problem> {
     let numbers: Vec<Option<u32>> = header.split_whitespace().take(3).map(|word| word.parse().ok()).collect();
     let [Some(first), Some(second)] = numbers[..] else {
         return context.refuse_in(
-            LABEL,
+            label,
             line,
             format!("the first line must be two whole numbers, but is {}", quote(header)),
         );
     };
     let (rows, second) = (first as usize, second as usize);
     let (columns, place) = fixed_place.map_or((rows, second), |place| (second, place));
-    let grid = grid::symbols::parse(context, LABEL, lines, &legend)?;
+    let grid = grid::symbols::parse(context, label, lines, &legend)?;
     if (grid.rows, grid.columns) != (rows, columns) {
         let found = format!("{} rows of {} follow", grid.rows, grid.columns);
         return context.refuse_in(
-            LABEL,
+            label,
             line,
             format!("the first line promises {rows} rows of {columns} cells, but {found}"),
         );
     }
-    context.need(LABEL, grid.cells.len(), bytes_per_cell(objective))?;
+    context.need(label, grid.cells.len(), bytes_per_cell(objective))?;
     let (instance, _) = grid::instance(context, grid, objective, &Listed::default())?;
     // The chicken problem keeps at most that many shops, and one more never hurts.
     let place = if objective == Objective::Median { place.min(instance.sites.len()) } else { place };

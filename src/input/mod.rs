@@ -7,6 +7,8 @@ mod context;
 mod data;
 mod describe;
 mod description;
+#[cfg(feature = "serve")]
+mod document;
 mod doubts;
 mod edit;
 mod encoding;
@@ -61,13 +63,15 @@ pub use room::Room;
 pub use schema::schema;
 pub use selection::{open_sites, planned, site_rows, sites_named};
 pub use sweep::setting_suffix;
+#[cfg(feature = "serve")]
+pub use {document::Document, ids::SiteFinder};
 
 use crate::model::{Problem, Space};
 use context::{Context, located};
 use description::Description;
 
 /// What a problem file holds.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Loaded {
     /// One problem, or one for each setting of a sweep. They share their instance, as far as they keep the same demand.
     pub problems: Vec<Problem>,
@@ -110,15 +114,23 @@ pub fn load_with(path: &Path, room: Room, keeps_columns: bool) -> Result<Loaded,
     load_file(path, room, &keywords)
 }
 
-fn load_file(path: &Path, room: Room, keywords: &Keywords) -> Result<Loaded, InputError> {
+/// The text of a problem file, the hash of its bytes, and its encoding if that had to be guessed.
+fn decoded(
+    path: &Path,
+    room: Room,
+) -> Result<(String, u128, Option<&'static encoding_rs::Encoding>), InputError> {
     let unreadable = |cause| InputError::new(located(&path.display().to_string(), 0, cause));
     let bytes = file::read(path, limits::PROBLEM_FILE_BYTES, room).map_err(unreadable)?;
-    let hash = keywords.is_empty().then(|| xxh3_128(&bytes));
-    let declared = encoding::declared(&bytes, None);
+    let (hash, declared) = (xxh3_128(&bytes), encoding::declared(&bytes, None));
     let encoding = declared.unwrap_or_else(|| encoding::likeliest(&bytes));
     let text = encoding::decode(bytes, encoding, "save it as UTF-8").map_err(unreadable)?;
-    let mut context = Context::new(path, &text, room);
-    if declared.is_none() {
+    Ok((text, hash, declared.is_none().then_some(encoding)))
+}
+
+fn load_file(path: &Path, room: Room, keywords: &Keywords) -> Result<Loaded, InputError> {
+    let (text, hash, guessed) = decoded(path, room)?;
+    let (hash, mut context) = (keywords.is_empty().then_some(hash), Context::new(path, &text, room));
+    if let Some(encoding) = guessed {
         context.guessed(&context.label.clone(), encoding, &text);
     }
     Ok(Loaded { hash, ..load_source(context, keywords)? })

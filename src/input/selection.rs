@@ -1,4 +1,4 @@
-//! A placement that the user names, for scoring: a list of ids, or a CSV file of them.
+//! A placement that the user names, for scoring: a list of ids or labels, or a CSV file of them.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -28,6 +28,18 @@ pub fn planned(problem: &Problem, ids: &[&str]) -> Result<Planned, InputError> {
     context.finish(Some(rows))
 }
 
+/// The sites that have this label. Of a site's units, the first stands for it.
+fn labelled(problem: &Problem, label: &str) -> Vec<u32> {
+    let (sites, label) = (&problem.instance.sites, normalise(label));
+    let has_it =
+        |&site: &u32| normalise(&sites.labels[site as usize]) == label && sites.first_unit(site) == site;
+    (0..sites.labels.len() as u32).filter(|_| !label.is_empty()).filter(has_it).collect()
+}
+
+fn names_a_site(problem: &Problem, finder: &SiteFinder, name: &str) -> bool {
+    finder.find(&normalise(name)).is_some() || !labelled(problem, name).is_empty()
+}
+
 /// The id and the period in `text`, either of which may itself hold an `@`.
 fn with_period<'a>(problem: &Problem, finder: &SiteFinder, text: &'a str) -> (&'a str, &'a str) {
     let splits = text
@@ -37,7 +49,7 @@ fn with_period<'a>(problem: &Problem, finder: &SiteFinder, text: &'a str) -> (&'
     let mut readings = [(text, "")].into_iter().chain(splits);
     readings
         .clone()
-        .find(|reading| finder.find(&normalise(reading.0)).is_some())
+        .find(|reading| names_a_site(problem, finder, reading.0))
         .or(readings.next_back())
         .unwrap_or_default()
 }
@@ -80,7 +92,7 @@ pub fn open_sites(problem: &Problem, new: &Planned, closed: &[u32]) -> Result<Pl
 /// The rows of the sites in a CSV file, or in a list separated by commas, ascending.
 pub fn sites_named(problem: &Problem, list_or_csv: &str) -> Result<Planned, InputError> {
     let finder = SiteFinder::new(&problem.instance);
-    let is_site = |id: &str| finder.find(&normalise(with_period(problem, &finder, id).0)).is_some();
+    let is_site = |id: &str| names_a_site(problem, &finder, with_period(problem, &finder, id).0);
     // An id or a period may itself hold a comma.
     let ids: Vec<&str> = match planned(problem, &[list_or_csv]).is_ok() {
         true => vec![list_or_csv],
@@ -168,7 +180,18 @@ fn rows<'a>(
             context.error_in(file, line, format!("{} is not a period; they are {names}", quote(name)));
         }
         // Only ids from a file can have been guarded.
-        match if file.is_empty() { finder.find(&normalise(id)) } else { find(finder, id) } {
+        let found = if file.is_empty() { finder.find(&normalise(id)) } else { find(finder, id) };
+        let labelled = if found.is_none() { labelled(problem, id) } else { Vec::new() };
+        match found.or(labelled.first().copied()) {
+            _ if labelled.len() > 1 => {
+                let ids: Vec<_> = labelled.iter().map(|&site| problem.instance.site_id(site)).collect();
+                let ids = quote_all(ids.iter().map(|id| &**id));
+                context.error_in(
+                    file,
+                    line,
+                    format!("{} is the label of {ids}; name one by its id", quote(id)),
+                );
+            }
             Some(row) if rows.insert(row, period.map(|period| period as u32)).is_none() => {}
             Some(_) => context.error_in(file, line, format!("{} is named twice", quote(id))),
             None => context.error_with(file, line, || finder.explain(&normalise(id))),

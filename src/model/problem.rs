@@ -65,6 +65,12 @@ impl Instance {
         self.row_id(&self.sites.ids, &self.sites.locations, site)
     }
 
+    /// What people call a site: its label, or else its id.
+    pub fn site_name(&self, site: u32) -> String {
+        let label = self.sites.labels.get(site as usize).filter(|label| !label.is_empty());
+        label.cloned().unwrap_or_else(|| self.site_id(site).into_owned())
+    }
+
     pub fn plant_id(&self, plant: u32) -> Cow<'_, str> {
         self.row_id(&self.plants.ids, &self.plants.locations, plant)
     }

@@ -126,6 +126,8 @@ pub struct Grid {
     pub cells: Vec<Roles>,
     /// `moves: 8`.
     pub diagonal: bool,
+    /// Whether the own stones of a game record are the white ones.
+    pub plays_white: bool,
 }
 
 /// A network with a location per node.

@@ -99,6 +99,9 @@ pub struct Detail {
     /// How many more than those there are.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub more_left_out: Option<usize>,
+    /// Where no map has them, the first demand points by name, each with its trip unless it is left out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub homes: Vec<(String, Option<Trip>)>,
     pub curve: Curve,
     pub curve_before: Curve,
     /// Whether the curves count trips to the site that serves, and not to the nearest.

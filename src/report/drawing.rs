@@ -44,6 +44,12 @@ pub struct BoardDrawing {
     pub corner: Square,
     /// A string for each row.
     pub cells: Vec<String>,
+    /// Whether the new stones are white.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_white: bool,
+    /// More of a large board, for a picture that can be moved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wider: Option<Box<Self>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -90,6 +96,9 @@ pub struct MapDrawing {
     /// The length of one step of a [`Spot`]: metres on a geographic map, else the unit of the coordinates.
     pub step: f64,
     pub geographic: bool,
+    /// The position of the top left corner, and how far a step goes along each axis. Only the live page needs it.
+    #[serde(skip)]
+    pub frame: [[f64; 2]; 2],
     /// In the order of the row's sites; `None` for a site without coordinates.
     pub chosen: Vec<Option<Spot>>,
     pub candidates: Vec<Spot>,
@@ -149,6 +158,9 @@ pub struct PointFacts {
     pub before: Vec<Option<f32>>,
     /// Positions of those that the existing sites alone do not serve, and the placement does.
     pub newly_reached: Vec<usize>,
+    /// Those that were served before, and no longer are.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lost: Vec<usize>,
     /// Those that are served, but not whole by one site.
     pub divided: Vec<Divided>,
     /// For each row of the table of those left out, its position if it is drawn.

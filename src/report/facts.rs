@@ -33,7 +33,16 @@ impl Row {
             None => facts.push(("Sites", self.names(&self.sites))),
             Some(change) => {
                 facts.push(("New sites", self.names(self.new_sites())));
-                facts.push(("Existing sites", format!("{} open", change.existing.len())));
+                facts.extend(
+                    (change.against.is_none() || !change.existing.is_empty())
+                        .then(|| ("Existing sites", format!("{} open", change.existing.len()))),
+                );
+                facts.extend(
+                    change
+                        .against
+                        .as_ref()
+                        .map(|other| ("Before", format!("the plan with {}", id_list(other)))),
+                );
                 facts.extend(
                     (!change.closed.is_empty()).then(|| ("Closed sites", self.names(&change.closed))),
                 );

@@ -12,7 +12,9 @@ const MOST_ROWS: usize = 50;
 const MOST_LEFT_OUT: usize = 10;
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "# emplace results\n\n{}.", report.headline())?;
+    writeln!(out, "# emplace results\n")?;
+    report.conclusions().iter().try_for_each(|sentence| writeln!(out, "{sentence}."))?;
+    writeln!(out, "\n{}.", report.headline())?;
     let findings = report.findings();
     let notes = report.notes.iter().map(|note| format!("**batch**: {}", markdown(note)));
     let remark =

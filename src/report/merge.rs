@@ -187,7 +187,7 @@ fn mixed_shard_data(sections: &[(&Path, Section)]) -> Option<String> {
 }
 
 /// What the shards of one batch have in common.
-fn traits(shard: Shard, run: &Run) -> [(&'static str, String); 12] {
+fn traits(shard: Shard, run: &Run) -> [(&'static str, String); 13] {
     let settings = &run.settings;
     [
         ("the number of shards", shard.count.to_string()),
@@ -200,6 +200,7 @@ fn traits(shard: Shard, run: &Run) -> [(&'static str, String); 12] {
         ("--geopackage", settings.geopackage.to_string()),
         ("--alternatives", settings.alternatives.to_string()),
         ("--assignments", settings.assignments.to_string()),
+        ("--judge", format!("{:?}", settings.judge)),
         ("--regret", settings.regret.to_string()),
         ("--trace", settings.trace.to_string()),
     ]

@@ -3,6 +3,7 @@
 pub(crate) mod attachments;
 mod baseline;
 pub(crate) mod columns;
+mod conclusions;
 pub(crate) mod csv;
 pub(crate) mod detail;
 pub(crate) mod disk;
@@ -42,6 +43,8 @@ pub(crate) use entry::Entry;
 pub(crate) use file_names::FileNames;
 pub(crate) use files::{Extras, in_the_way, table_named, write_all};
 pub(crate) use folder::{FileError, Folder, Growing};
+#[cfg(feature = "serve")]
+pub(crate) use html::{page, write_page_data};
 pub(crate) use json::write as write_json;
 pub(crate) use merge::{Merged, keep_strongest, merge, save_merged};
 pub(crate) use results::Report;

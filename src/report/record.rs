@@ -40,6 +40,9 @@ pub struct Settings {
     pub geojson: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub geopackage: bool,
+    /// The number of the judge's problem, if the files are its inputs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judge: Option<u32>,
     pub regret: bool,
     pub trace: bool,
 }
@@ -127,6 +130,9 @@ pub struct Terms {
     /// Whether `unreachable: skip` leaves out any demand.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub skips: bool,
+    /// Whether every site that may be added costs 1, so that a cost is a count.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub counts_sites: bool,
     /// Whether the demand is divided into groups.
     pub grouped: bool,
     /// Whether the demand is trips, so that a distance is a detour.
@@ -169,6 +175,18 @@ pub struct Change {
     pub before: Option<Number>,
     /// What they serve.
     pub served: Option<Served>,
+    /// The names of the new sites of another plan, if those two figures are of that instead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub against: Option<Vec<String>>,
+}
+
+/// What is known of a plan that the user gave, and no engine found.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Given {
+    /// The first thing that keeps it from being a placement of the problem.
+    pub fault: Option<String>,
+    /// The optimum, if that is proved.
+    pub best: Option<Number>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -307,6 +325,8 @@ pub struct Row {
     /// The positions in `sites` of those that are a further unit of the one before.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub later_units: Vec<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub given: Option<Box<Given>>,
 }
 
 impl Row {

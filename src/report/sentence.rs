@@ -52,8 +52,11 @@ impl Row {
     pub fn sentence(&self) -> String {
         // What no plan betters must stay so when it is rounded.
         let outward = if self.maximises() { rounded_up } else { rounded_down };
+        let fault =
+            self.given.as_ref().and_then(|given| given.fault.as_ref()).map(|fault| format!(": {fault}"));
         let (Some(objective), Some(Number(value))) = (self.objective, self.value) else {
             return match (self.status, self.bound) {
+                _ if self.given.is_some() => format!("This plan does not work{}", fault.unwrap_or_default()),
                 (Status::Infeasible, _) => "No plan meets all the conditions".to_owned(),
                 (Status::Error, _) => "The problem could not be solved".to_owned(),
                 (_, Some(bound)) => {
@@ -66,7 +69,18 @@ impl Row {
                 (_, None) => "No plan was found, though there may be one".to_owned(),
             };
         };
+        let best = self.given.as_ref().and_then(|given| given.best).filter(|best| !same(best.0, value));
         let verdict = match self.bound.map(|bound| bound.0) {
+            _ if fault.is_some() => format!("but it breaks a rule{}", fault.unwrap_or_default()),
+            _ if best.is_some() => {
+                let best = best.unwrap_or_default().0;
+                let (own, best) =
+                    (figure_beside(rounded, value, Some(best)), figure_beside(rounded, best, Some(value)));
+                format!("the best plan does better, with {best} against {own} ({})", self.heading())
+            }
+            Some(bound) if self.given.is_some() && same(bound, value) && self.status != Status::Optimal => {
+                "no plan has a better value, but another may win the tie".to_owned()
+            }
             _ if self.status == Status::Optimal && self.terms.counts_people => {
                 format!("no plan does better on the {}", self.caption())
             }
@@ -182,6 +196,7 @@ impl Row {
             }
             Objective::MaxCover => self.covered(),
             Objective::Refuel => self.driven(),
+            Objective::SetCover if self.terms.counts_sites => self.covered(),
             Objective::SetCover => format!("{}, at a cost of {}", self.covered(), figure(value)),
         }
     }
@@ -214,18 +229,23 @@ impl Row {
 
     /// An amount of weight, which may be `more` or `fewer` than before.
     fn weight(&self, amount: f64, than: &str) -> String {
-        let (amount, gap) = (figure(amount), if than.is_empty() { "" } else { " " });
+        let (part, amount) =
+            (amount, if amount == 0.0 && !than.is_empty() { "no".to_owned() } else { figure(amount) });
+        let gap = if than.is_empty() { "" } else { " " };
         let by_count = self.served.is_some_and(|served| {
             served.total_weight.0 == served.total_count as f64 && served.weight.0 == served.count as f64
         });
+        let total = self.served.map(|served| served.total_weight.0).filter(|&total| total > 0.0);
         match (&self.terms.noun, than) {
+            (Some(noun), _) if noun == "people" && amount == "1" => format!("1 {than}{gap}person"),
             (Some(noun), _) => format!("{amount} {than}{gap}{noun}"),
             (None, _) if by_count => {
                 format!("{amount} {than}{gap}point{}", if amount == "1" { "" } else { "s" })
             }
             (None, "") => format!("a weight of {amount}"),
-            (None, "more") => format!("{amount} more of the weight"),
-            (None, _) => format!("{amount} less of the weight"),
+            (None, _) if part == 0.0 => "no more of the demand".to_owned(),
+            (None, "more") => format!("a further {} of the demand", percent(part / total.unwrap_or(part))),
+            (None, _) => format!("{} less of the demand", percent(part / total.unwrap_or(part))),
         }
     }
 

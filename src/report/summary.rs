@@ -38,6 +38,7 @@ impl Concern {
         match row.status {
             Status::Error => Some(Self::Error),
             _ if meets_expectation(row) == Some(false) => Some(Self::MissedExpectation),
+            _ if row.given.is_some() => None,
             status => (!status.is_proof()).then_some(Self::Unproved),
         }
     }

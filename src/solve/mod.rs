@@ -1,6 +1,7 @@
 //! From a problem to a checked outcome: choose an engine, run it, check its answer and explain it.
 
 mod alternatives;
+mod appraise;
 mod assignments;
 mod attempt;
 mod bests;
@@ -27,6 +28,7 @@ use std::time::Instant;
 use crate::engine::Clock;
 pub(crate) use crate::engine::ilp::Backend;
 use crate::model::{Outcome, Problem, Status};
+pub(crate) use appraise::Appraisal;
 pub use assignments::{Assignment, Load, PlantFlow};
 use attempt::Bench;
 #[cfg(feature = "cli")]

@@ -48,8 +48,8 @@ class Desk:
             return list(csv.DictReader(file))
 
     @contextmanager
-    def opened(self, width: int = 1280) -> Iterator[Page]:
-        """Fails on any console message, script error, dialog, or request for what is not in the folder."""
+    def opened(self, width: int = 1280, address: str = "") -> Iterator[Page]:
+        """Fails on any console message, script error, dialog, or request beyond the folder and `address`."""
         page = self.browser.new_page(viewport={"width": width, "height": 1000}, has_touch=width == PHONE)
         faults: list[str] = []
         requests: list[str] = []
@@ -59,11 +59,11 @@ class Desk:
         page.on("dialog", lambda _: faults.append("a dialog"))
         page.on("dialog", lambda dialog: dialog.dismiss())
         page.on("request", lambda sent: requests.append(sent.url))
-        page.goto((self.out / "report.html").as_uri())
+        page.goto(address or (self.out / "report.html").as_uri())
         yield page
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         page.close()
-        faults += [url for url in requests if not url.startswith(self.out.as_uri())]
+        faults += [url for url in requests if not url.startswith((address or self.out.as_uri(), "blob:"))]
         assert not faults, faults
 
 

@@ -81,7 +81,11 @@ def the_map_moves_and_names_its_marks(desk: Desk) -> None:
         expect(tip).to_have_text(re.compile("^Heath390 peopleLeft outNearest open site: 11.2 minutes"))
 
         whole = street_width(page)
+        page.mouse.wheel(0, -1)
+        assert street_width(page) == whole, "the wheel alone scrolls the page"
+        page.keyboard.down("Control")
         page.mouse.wheel(0, -100)
+        page.keyboard.up("Control")
         page.wait_for_selector(".frame.zoomed")
         assert street_width(page) > whole
         assert isclose(named_mark(page)[0], x, abs_tol=1), "the wheel zooms about the pointer"

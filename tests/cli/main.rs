@@ -10,6 +10,9 @@ mod finding;
 mod futures;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(feature = "serve")]
+mod live;
+mod meeting;
 mod owning;
 mod plans;
 mod puzzles;

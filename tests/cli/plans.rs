@@ -102,7 +102,7 @@ fn geojson_tells_the_kinds_of_site_apart() {
     let market = TOWNS.replace("max-cover", "market-share")
         + "place: 0\ndecay: {steps: [[2000, 1]]}\nexisting: [far]\nrelocate: 1\nrivals: [{id: them, x: 0, y: 0}]\n";
     let sandbox = Sandbox::with(&[("a.yaml", &market)]);
-    let words = "1 new site, with 1 closed, wins 4 more of the weight: 44.4%, up from 0%";
+    let words = "1 new site, with 1 closed, wins a further 44.4% of the demand: 44.4%, up from 0%";
     sandbox.run("solve a.yaml --geojson --svg --engine brute").exits(0).says(words);
     let map: Value = serde_json::from_str(&sandbox.read("results/geojson/a.geojson")).unwrap();
     let feature = |at: usize, keys: [&str; 3]| json!(keys.map(|key| &map["features"][at]["properties"][key]));

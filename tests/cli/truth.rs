@@ -36,7 +36,7 @@ fn line(keys: &str, demand: &[(f64, f64)]) -> Sandbox {
 fn skipped_demand_is_part_of_every_share_and_is_shown_as_left_out() {
     for (objective, sentence) in [
         ("max-cover", "1 site brings 200 people within 5 km: 66.7% of all;"),
-        ("set-cover", "1 site brings 200 people within 5 km: 66.7% of all, at a cost of 1;"),
+        ("set-cover", "1 site brings 200 people within 5 km: 66.7% of all;"),
         ("spread", "1 site brings 66.7% of the demand within 3 km;"),
         ("median", "1 site brings the mean trip to 1.5 km, serving 66.7% of the demand;"),
         ("median\npenalty: 9", "1 site serves 66.7% of the demand at a total cost of 300,"),
@@ -91,7 +91,7 @@ fn new_sites_get_no_credit_for_what_the_existing_ones_do() {
     line(keys, &[(1.0, 6.0), (5.0, 4.0)])
         .run("solve a.yaml")
         .exits(0)
-        .says("1 new site brings 0 more of the weight within 2 km: 60%, as before");
+        .says("1 new site brings no more of the demand within 2 km: 60%, as before");
     let sandbox = line(keys, &[(1.0, 6.0), (9.0, 4.0)]);
     sandbox.run("solve a.yaml").exits(0);
     // As when a limit comes before the figures of the existing sites.
@@ -211,7 +211,8 @@ fn a_trace_draws_nothing_that_is_beyond_its_axis() {
     };
     let lines = chart(json!([0.001, null, null]));
     assert!(lines.len() >= 2, "{lines:?}");
-    assert_eq!(chart(json!([0.001, 1, 900])), lines);
+    // The lines after these are of the gap, which has an axis of its own.
+    assert_eq!(chart(json!([0.001, 1, 900]))[..2], lines[..2]);
 }
 
 #[test]

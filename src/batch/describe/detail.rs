@@ -6,12 +6,14 @@ use crate::check::Travel;
 use crate::model::number::{at_most, rank};
 use crate::model::{self, Effect, Outcome, Part, Problem, Service, Status};
 use crate::report::detail::{Assignment, Circumstances, Detail, Geography, Group, LeftOut, SiteLoad};
+use crate::report::drawing::Drawing;
 use crate::report::record::{Number, Row};
 use crate::report::table::to_microsecond;
 use crate::solve::Load;
 use crate::solve::figures::{Before, Portion, Tally, nearest, nearest_open, portions, tally_groups};
 
 const MOST_LEFT_OUT: usize = 200;
+const MOST_HOMES: usize = 10_000;
 
 /// Also adds to `row` what the existing sites do alone.
 pub fn detail(
@@ -47,13 +49,14 @@ pub fn detail(
     let trace = outcome.effort.trace.iter().map(step).collect();
     let mut detail = Detail { description: problem.description.clone(), trace, ..Detail::default() };
     let mut listed = Vec::new();
+    row.change.iter_mut().for_each(|change| change.before = before.value.map(Number));
     if let Some(Effect::Served(served)) = effect {
         let travel = &Travel::new(&problem.instance.space);
         if let Some(change) = &mut row.change {
-            change.before = before.value.map(Number);
             change.served =
                 before.served.as_ref().map(|served| saved_tally(posed, served, &Tally::of(posed, served)));
-            solved.nearest_before = nearest(&problem.instance, &problem.existing, travel);
+            solved.nearest_before =
+                nearest(&problem.instance, before.sites.as_ref().unwrap_or(&problem.existing), travel);
         }
         solved.nearest = nearest_open(problem, solved.chosen, served, travel);
         row.past_nearest = past_nearest(problem, served, &solved.nearest).map(Number);
@@ -70,6 +73,10 @@ pub fn detail(
         detail.geography = Some(geography(&solved, &listed));
     }
     detail.drawing = sketch::draw(&solved, &detail);
+    if let (Some(Drawing::Bars(_)), Some(Effect::Served(served))) = (&detail.drawing, effect) {
+        let home = |point: usize| (solved.demand_name(point), solved.trip(served[point]));
+        detail.homes = (0..served.len().min(MOST_HOMES)).map(home).collect();
+    }
     detail
 }
 

@@ -25,6 +25,9 @@ pub fn of(problem: &Problem) -> Terms {
         assigned: problem.assigns(),
         // A site's own radius can leave it nearest and yet out of reach.
         nearest: problem.assigns() && problem.goes_to_nearest && !instance.sites.radius.limits_any(),
+        counts_sites: problem.objective() == Objective::SetCover
+            && (0..instance.sites.len())
+                .all(|site| instance.sites.cost.get(site) == 1.0 || problem.is_existing(site as u32)),
         skips: !problem.skips_told().is_empty(),
         times: (problem.aim.times() > 1).then_some(problem.aim.times()),
         noun: noun(problem, counts_people)

@@ -34,6 +34,7 @@ pub fn draw(solved: &Solved, grid: &Grid) -> GridDrawing {
             let farthest =
                 services.iter().flatten().map(|service| service.distance as usize).max().unwrap_or(0);
             band = (farthest + 1).div_ceil(cell::BANDS);
+            solved.chosen_locations().for_each(|location| paint(location, b'0'));
             for (&location, service) in instance.demand.locations.iter().zip(services.iter()) {
                 let digit = service.map(|service| b'0' + (service.distance as usize / band) as u8);
                 paint(location, digit.unwrap_or(cell::LEFT_OUT));

@@ -194,6 +194,10 @@ pub fn draw(solved: &Solved) -> Option<MapDrawing> {
             .collect(),
         size,
         step: projection.step,
+        frame: [
+            [projection.least[0], projection.most[1]],
+            projection.stretch.map(|stretch| projection.step / stretch),
+        ],
         geographic: instance.is_geographic(),
         chosen: solved.chosen.iter().map(|&site| site_spot(site as usize)).collect(),
         candidates,
@@ -259,6 +263,9 @@ fn facts(solved: &Solved, points: impl Iterator<Item = usize> + Clone) -> PointF
     let served = if let Some(Effect::Served(served)) = solved.effect { &served[..] } else { &[] };
     let distance = |point: usize| Some(served[point].or(solved.nearest[point])?.distance as f32);
     let before = |point: usize| Some(solved.distance_before(point)? as f32);
+    let is_lost = |point: usize| {
+        solved.served_before.is_some_and(|before| before[point].is_some()) && served.get(point) == Some(&None)
+    };
     let positions: HashMap<usize, usize> = points.clone().zip(0..).collect();
     PointFacts {
         divided: divided(solved, &positions),
@@ -270,6 +277,7 @@ fn facts(solved: &Solved, points: impl Iterator<Item = usize> + Clone) -> PointF
             .collect(),
         distances: points.clone().filter(|_| !served.is_empty()).map(distance).collect(),
         before: points.clone().filter(|_| !solved.nearest_before.is_empty()).map(before).collect(),
+        lost: points.clone().enumerate().filter(|&(_, point)| is_lost(point)).map(|(at, _)| at).collect(),
         newly_reached: points
             .enumerate()
             .filter(|&(_, point)| solved.is_newly_reached(point))

@@ -44,8 +44,7 @@ impl Solved<'_> {
     }
 
     pub fn site_name(&self, site: u32) -> String {
-        let instance = &self.problem.instance;
-        label(&instance.sites.labels, site as usize).unwrap_or_else(|| instance.site_id(site).into_owned())
+        self.problem.instance.site_name(site)
     }
 
     pub fn demand_name(&self, point: usize) -> String {

@@ -67,6 +67,8 @@ impl<T: FromYaml> FromYaml for Changes<T> {
             let Some(map) = schema.as_object_mut() else { return };
             map.retain(|name, _| name != "required" && name != "oneOf");
             map.get_mut("anyOf").and_then(Json::as_array_mut).into_iter().flatten().for_each(without_demands);
+            // Its keys are replaced one by one too.
+            schema.pointer_mut("/properties/transit").into_iter().for_each(without_demands);
         }
         let mut schema = T::schema();
         without_demands(&mut schema);

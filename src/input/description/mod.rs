@@ -32,7 +32,7 @@ pub use values::{Amount, Choice, Flag, Id, Named, Number, OneOrMore, Text};
 use super::context::Context;
 use super::error::{quote, remedy};
 use super::number::{Range, parse_plain};
-use super::table::{DemandFields, PlantFields, RivalFields, TripFields};
+use super::table::{DemandFields, PlantFields, RivalFields, SiteFields, TripFields};
 use super::yaml::{Node, Value};
 use crate::model::{Across, Expect, Objective, SpaceKind, Then};
 use key::{keys, mismatch, shown};
@@ -57,6 +57,8 @@ keys! {
         streets: StreetsKeys,
         /// The candidates.
         sites: SitesValue,
+        /// Further candidates on `points` or `streets`, however the others are given.
+        more_sites: TableValue<SiteFields>,
         /// The clients.
         demand: TableValue<DemandFields>,
         /// In place of `demand`: journeys, which a site serves at a detour.

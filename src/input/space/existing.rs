@@ -1,4 +1,5 @@
 //! `existing` as a table of its own. A row whose id is a site's is that site, and the others are added to the sites.
+//! So are all those of `more_sites`.
 
 use super::Listed;
 use crate::input::context::Context;
@@ -80,6 +81,20 @@ pub fn add(
         .chain(added.into_iter().zip(first_added..))
         .map(|(row, site)| (site as u32, joined.units.get(row)))
         .collect()
+}
+
+/// Brings the rows of `more_sites`, as the space has `joined` them, among the sites.
+pub fn add_more(context: &mut Context, instance: &mut Instance, listed: &Listed, joined: Sites) {
+    let Some(table) = listed.more_sites.as_ref().filter(|table| table.len() == joined.len()) else { return };
+    let finder = SiteFinder::new(instance);
+    for row in (0..table.len()).filter(|&row| finder.find(&table.id(row)).is_some()) {
+        table.error(
+            context,
+            row,
+            format!("{} is a site already; give it another `id`", quote(&table.id(row))),
+        );
+    }
+    append(instance, joined);
 }
 
 /// Two files that each count their rows have ids in common by chance.

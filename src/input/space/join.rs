@@ -12,8 +12,8 @@ use crate::input::table::{
 use crate::input::trips;
 use crate::model::{Column, Demand, Instance, Objective, Positions, Sites};
 
-/// The rivals, the existing sites of their own table, the plants, and the destinations of the trips.
-pub type Others = [Sites; 4];
+/// The rivals, the existing sites of their own table, the plants, the destinations of the trips, and `more_sites`.
+pub type Others = [Sites; 5];
 
 /// What a problem says about sites, demand and sources, beside its space.
 #[derive(Default)]
@@ -22,6 +22,7 @@ pub struct Listed<'a> {
     pub demand: Option<Table>,
     pub rivals: Option<Table>,
     pub plants: Option<Table>,
+    pub more_sites: Option<Table>,
     /// Where each row of the demand ends, if they are trips.
     pub destinations: Option<Table>,
     /// The open sites, if they are a table of their own, and their rows among the sites once they are added.
@@ -73,18 +74,22 @@ impl<'a> Listed<'a> {
             }
         }
         let rivals = description.rivals.get().and_then(|value| value.table(context, RivalFields::FIELDS));
+        let more_sites =
+            description.more_sites.get().and_then(|value| value.table(context, SiteFields::FIELDS));
         let has_sources = objective.is_some_and(|objective| objective.takes("sources"));
         Self {
             incomplete: incomplete
                 || (description.sites.has() && !are_candidates) != sites.is_some()
                 || (description.demand.has() || description.trips.has()) != demand.is_some()
                 || description.supply.has() != plants.is_some()
+                || description.more_sites.has() != more_sites.is_some()
                 || description.rivals.has() != rivals.is_some(),
             sources: has_sources.then_some(&description.sources),
             sites,
             demand,
             rivals,
             plants,
+            more_sites,
             destinations,
             existing,
             existing_sites: Vec::new(),
@@ -104,13 +109,17 @@ impl<'a> Listed<'a> {
     }
 
     pub fn site_columns<'s>(&'s self, instance: &'s Instance) -> OtherColumns<'s> {
-        OtherColumns::new("sites", self.site_tables(), self.existing.as_ref(), instance.sites.len(), |site| {
-            instance.site_id(instance.sites.first_unit(site))
-        })
+        OtherColumns::new(
+            "sites",
+            self.site_tables(),
+            self.existing.iter().chain(&self.more_sites),
+            instance.sites.len(),
+            |site| instance.site_id(instance.sites.first_unit(site)),
+        )
     }
 
     pub fn demand_columns<'s>(&'s self, instance: &'s Instance) -> OtherColumns<'s> {
-        OtherColumns::new("demand", self.demand_tables(), None, instance.demand.len(), |point| {
+        OtherColumns::new("demand", self.demand_tables(), [].into_iter(), instance.demand.len(), |point| {
             instance.demand_id(point)
         })
     }
@@ -134,6 +143,7 @@ impl<'a> Listed<'a> {
             .chain(&self.existing)
             .chain(&self.plants)
             .chain(&self.destinations)
+            .chain(&self.more_sites)
     }
 
     pub fn tables_mut(&mut self) -> impl Iterator<Item = &mut Table> {
@@ -144,6 +154,7 @@ impl<'a> Listed<'a> {
             .chain(&mut self.existing)
             .chain(&mut self.plants)
             .chain(&mut self.destinations)
+            .chain(&mut self.more_sites)
     }
 
     /// For a space that finds rows by their ids. A matrix that `goes_in_order` needs none for sites and demand.
@@ -167,7 +178,7 @@ impl<'a> Listed<'a> {
 
     /// The tables beside the sites and the demand, as `join` places a table's rows.
     pub fn others<'t>(&'t self, mut join: impl FnMut(&'t Table) -> Joined<'t>) -> Others {
-        [&self.rivals, &self.existing, &self.plants, &self.destinations]
+        [&self.rivals, &self.existing, &self.plants, &self.destinations, &self.more_sites]
             .map(|table| table.as_ref().map_or(Sites::at(Vec::new()), |table| join(table).sites()))
     }
 

@@ -46,6 +46,12 @@ pub fn instance<'a>(
             "`every` has no meaning on a `matrix`, which has no straight lines; list the `sites`",
         );
     }
+    if description.more_sites.has() && !matches!(kind, SpaceKind::Points | SpaceKind::Streets) {
+        return context.refuse(
+            description.more_sites.line,
+            "`more_sites` goes with `points` or `streets`; list them in `sites`",
+        );
+    }
     if description.trips.has() {
         refuse_beside_trips(context, description, kind)?;
     }
@@ -62,7 +68,7 @@ pub fn instance<'a>(
         to_one_system(context, listed.tables_mut(), Purpose::Drawing)?;
         listed.tables_mut().for_each(|table| table.doubt_degrees(context));
     }
-    let (mut instance, [rivals, existing, plants, destinations]) = match kind {
+    let (mut instance, [rivals, existing, plants, destinations, more_sites]) = match kind {
         SpaceKind::Grid => grid::read(context, &description.grid, objective?, &listed),
         SpaceKind::Graph => graph::read(context, &description.graph, &listed),
         SpaceKind::Points => {
@@ -92,6 +98,7 @@ pub fn instance<'a>(
         spaced::thin(context, &mut instance, every)?;
     }
     listed.default_the_unlisted(context, &mut instance);
+    existing::add_more(context, &mut instance, &listed, more_sites);
     let existing = existing::add(context, &mut instance, &mut listed, existing);
     listed.existing_sites = units::expand(context, &mut instance, &existing)?;
     if let Some(objective) = objective.filter(|objective| objective.descriptor().sites_fill_their_place) {

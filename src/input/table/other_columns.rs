@@ -24,8 +24,8 @@ pub struct OtherColumns<'a> {
     name: &'static str,
     /// The first that has a column gives it.
     tables: Vec<Source<'a>>,
-    /// The table of existing sites, which gives it for the rows that the first lacks.
-    added: Option<Source<'a>>,
+    /// The tables of existing and further sites, which give it for the rows that the first lacks.
+    added: Vec<Source<'a>>,
     row_count: usize,
     id: Box<dyn Fn(u32) -> Cow<'a, str> + 'a>,
 }
@@ -34,7 +34,7 @@ impl<'a> OtherColumns<'a> {
     pub fn new(
         name: &'static str,
         tables: impl Iterator<Item = &'a Table>,
-        added: Option<&'a Table>,
+        added: impl Iterator<Item = &'a Table>,
         row_count: usize,
         id: impl Fn(u32) -> Cow<'a, str> + 'a,
     ) -> Self {
@@ -42,7 +42,7 @@ impl<'a> OtherColumns<'a> {
         Self {
             name,
             tables: tables.filter_map(source).collect(),
-            added: added.and_then(source),
+            added: added.filter_map(source).collect(),
             row_count,
             id: Box::new(id),
         }
@@ -81,10 +81,10 @@ impl<'a> OtherColumns<'a> {
             .iter()
             .find(has_all)
             .into_iter()
-            .chain(self.added.iter().find(has_all))
+            .chain(self.added.iter().filter(has_all))
             .copied()
             .collect();
-        match self.tables.first().or(self.added.as_ref()) {
+        match self.tables.first().or(self.added.first()) {
             Some(&first) => Some(if found.is_empty() { vec![first] } else { found }),
             None => {
                 context.refuse(line, format!("`{key}` needs a `{}` table, whose columns it names", self.name))

@@ -31,7 +31,9 @@ const SCRIPT: &str = concat!(
     include_str!("script/tips.js"),
     include_str!("script/viewer.js"),
     include_str!("script/charts.js"),
+    include_str!("script/fit.js"),
     include_str!("script/tables.js"),
+    include_str!("script/find.js"),
     include_str!("script/outlook.js"),
     include_str!("script/plan.js"),
     include_str!("script/batch.js"),
@@ -40,11 +42,33 @@ const SCRIPT: &str = concat!(
 
 /// The rows grow with the batch, so they are streamed after the template and never held whole.
 pub fn write(report: &Report, plans: &Plans, out: &mut impl Write) -> io::Result<()> {
+    write_with(report, plans, "", out)
+}
+
+/// The page of a report with one row. A live one also has the controls.
+#[cfg(feature = "serve")]
+pub fn page(report: &Report, is_live: bool) -> io::Result<Vec<u8>> {
+    const CONTROLS: &str = concat!(include_str!("script/edit.js"), include_str!("script/live.js"));
+    let mut out = Vec::new();
+    write_with(report, &Plans::gather(report, |_| {})?, if is_live { CONTROLS } else { "" }, &mut out)?;
+    Ok(out)
+}
+
+/// The data of such a page, as two members of a JSON object.
+#[cfg(feature = "serve")]
+pub fn write_page_data(report: &Report, out: &mut impl Write) -> io::Result<()> {
+    out.write_all(br#""rows":"#)?;
+    rows(report, out)?;
+    out.write_all(br#","plans":"#)?;
+    out.write_all(&Plans::gather(report, |_| {})?.inside)
+}
+
+fn write_with(report: &Report, plans: &Plans, more_script: &str, out: &mut impl Write) -> io::Result<()> {
     write!(out, "{START}{}", Templates::load()?.render("page.html", overview::of(report))?)?;
     embed("rows", out, |out| rows(report, out))?;
     embed("plans", out, |out| out.write_all(&plans.inside))?;
     embed("starts", out, |out| Ok(serde_json::to_writer(out, &plans.starts)?))?;
-    write!(out, "<script>\n\"use strict\";\n{SCRIPT}</script>\n</body>\n</html>\n")
+    write!(out, "<script>\n\"use strict\";\n{SCRIPT}{more_script}route();\n</script>\n</body>\n</html>\n")
 }
 
 fn embed<Out: Write>(

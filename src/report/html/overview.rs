@@ -66,9 +66,9 @@ fn home(report: &Report) -> &'static str {
 fn tiles(report: &Report, findings: &[Finding]) -> Value {
     let concern = Concern::MissedExpectation;
     let count = findings.iter().filter(|finding| finding.concern == concern).count();
-    let missed = context! { count, name => concern.name(), class => "error" };
+    let missed = context! { count, name => concern.name(), class => "error", filter => "check=fail" };
     let [optimal, infeasible, feasible, unknown, error] = STATUSES.map(|status| {
-        context! { count => report.count_of(status), name => status.name(), class => status.name() }
+        context! { count => report.count_of(status), name => status.name(), class => status.name(), filter => format!("status={status}") }
     });
     Value::from_iter([error, missed, optimal, infeasible, feasible, unknown])
 }

@@ -127,7 +127,7 @@ impl Gatherer<'_> {
             trace: Vec::new(),
             ..self.report.detail(entry)
         };
-        let mut scene = detail.drawing.take().map(|drawing| Scene::of(row, drawing));
+        let mut scene = detail.drawing.take().map(|drawing| Scene::movable(row, drawing));
         let stage = |(period, drawing)| (period, Scene::of(&row.in_period(period), drawing));
         let mut stages: Vec<(usize, Scene)> =
             std::mem::take(&mut detail.stages).into_iter().map(stage).collect();

@@ -114,11 +114,11 @@ pub fn floor(drawing: GridDrawing, row: &Row) -> Picture {
     Picture { grid: Some(grid), ..picture }
 }
 
-pub fn board(BoardDrawing { rows, columns, corner, cells }: BoardDrawing) -> Picture {
+pub fn board(BoardDrawing { rows, columns, corner, cells, is_white, .. }: BoardDrawing) -> Picture {
     let grid = Grid { cells, corner, scale: 1 };
     let mut picture = grid.blank(style::WOOD);
     rule(&mut picture, style::WOOD_LINES, 0.5);
-    picture.ground.extend(grid.paint(&style::STONES));
+    picture.ground.extend(grid.paint(&style::stones(is_white)));
     if picture.size != (columns.into(), rows.into()) {
         let (from, shown) = (name(corner), grid.squares_of(cell::PLACED).count());
         picture.notes.push(format!(
@@ -126,4 +126,14 @@ pub fn board(BoardDrawing { rows, columns, corner, cells }: BoardDrawing) -> Pic
         ));
     }
     Picture { grid: Some(grid), ..picture }
+}
+
+/// As much of the board as is kept, at first with only its close-up in view.
+pub fn movable_board(mut close: BoardDrawing) -> Picture {
+    let Some(wider) = close.wider.take() else { return board(close) };
+    let (down, across) =
+        (close.corner.0.saturating_sub(wider.corner.0), close.corner.1.saturating_sub(wider.corner.1));
+    let (near, whole) = (board(close).size, board(*wider));
+    let centre = (f64::from(across) + near.0 / 2.0, f64::from(down) + near.1 / 2.0);
+    Picture { start: Some((centre, (whole.size.0 / near.0).max(whole.size.1 / near.1))), ..whole }
 }

@@ -1,5 +1,6 @@
 //! A map: streets on the ground, and marks for demand and sites.
 
+use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
@@ -165,7 +166,7 @@ fn demand(map: &MapDrawing) -> Vec<Mark> {
     map.demand.iter().enumerate().map(mark).collect()
 }
 
-/// Colours the `points` by their trips or their fates, and rings those that gain.
+/// Colours the `points` by their trips or their fates, and rings those that gain or lose.
 fn add_demand(picture: &mut Picture, map: &MapDrawing, row: &Row, points: Vec<Mark>) {
     let facts = &map.points;
     let trip = |point: usize| {
@@ -184,18 +185,30 @@ fn add_demand(picture: &mut Picture, map: &MapDrawing, row: &Row, points: Vec<Ma
         picture.ramp = Some(ramp(row, step, band(farthest) >= SHADES.len()));
     }
 
-    let is_nearer = |&point: &usize| {
-        let before = facts.before.get(point).copied().flatten();
-        trips[point].is_some() && before.is_some() && facts.distances[point] < before
+    // Where the same points are reached as before, it is the trips that gain and lose.
+    let moved = |way: Ordering| {
+        let has_moved = |&point: &usize| {
+            let before = facts.before.get(point).copied().flatten();
+            trips[point].is_some()
+                && before.is_some()
+                && facts.distances[point].partial_cmp(&before) == Some(way)
+        };
+        (0..points.len()).filter(has_moved).collect::<Vec<usize>>()
     };
-    let (ring, gained) = match &facts.newly_reached[..] {
-        [] => {
-            (style::NEWLY_REACHED.means("nearer than before"), (0..points.len()).filter(is_nearer).collect())
+    let changes = match facts.newly_reached.is_empty() && facts.lost.is_empty() {
+        true => {
+            // Under limits on loads a trip may be longer than that to the nearest site, which is all that is known of before.
+            let farther = if row.terms.assigned { Vec::new() } else { moved(Ordering::Greater) };
+            [
+                (style::NEWLY_REACHED.means("nearer than before"), moved(Ordering::Less)),
+                (style::LOST.means("farther than before"), farther),
+            ]
         }
-        newly => (style::NEWLY_REACHED, newly.to_vec()),
+        false => [(style::NEWLY_REACHED, facts.newly_reached.clone()), (style::LOST, facts.lost.clone())],
     };
     let around = |mark: &Mark| Mark { spot: mark.spot, share: mark.share, ..Mark::default() };
-    let rings = gained.iter().filter_map(|&point| points.get(point)).map(around).collect();
+    let [gains, losses] = changes
+        .map(|(ring, all)| (ring, all.iter().filter_map(|&point| points.get(point)).map(around).collect()));
 
     let mut served = SHADES.map(|fill| (Style { fill, ..style::SERVED }, Vec::new()));
     let [mut plain, mut flooded, mut protected, mut left_out] =
@@ -210,7 +223,7 @@ fn add_demand(picture: &mut Picture, map: &MapDrawing, row: &Row, points: Vec<Ma
         };
         layer.1.push(mark);
     }
-    for (style, marks) in served.into_iter().chain([plain, flooded, protected, (ring, rings), left_out]) {
+    for (style, marks) in served.into_iter().chain([plain, flooded, protected, gains, losses, left_out]) {
         picture.add_marks(style, None, Labels::Never, marks);
     }
 }

@@ -36,6 +36,8 @@ pub struct Picture {
     /// What lies over that and keeps its size, from the bottom up.
     pub layers: Vec<Layer>,
     pub grid: Option<Grid>,
+    /// The centre and the zoom to begin with, if not the whole.
+    pub start: Option<(Spot, f64)>,
     /// The radius that there is room for around each demand point.
     pub room: f64,
     /// The length of a unit, and whether that is in metres.
@@ -115,6 +117,14 @@ pub struct Ramp {
 }
 
 impl Scene {
+    /// For the page, on which a picture can be moved.
+    pub fn movable(row: &Row, drawing: Drawing) -> Self {
+        match drawing {
+            Drawing::Board(board) => Self::Picture(Box::new(grid::movable_board(board))),
+            other => Self::of(row, other),
+        }
+    }
+
     pub fn of(row: &Row, drawing: Drawing) -> Self {
         Self::Picture(Box::new(match drawing {
             Drawing::Board(board) => grid::board(board),

@@ -100,6 +100,8 @@ pub const FLOODED: Style = Style::of(Shape::Disc, BLUE, WHITE, 0.6).means("flood
 pub const PROTECTED: Style = Style::of(Shape::Disc, "#f0e442", GREY, 0.8).means("protected");
 pub const LEFT_OUT: Style = Style::of(Shape::CrossedDisc, VERMILION, WHITE, 0.9).means("left out");
 pub const NEWLY_REACHED: Style = Style::of(Shape::Halo, GOLD, "none", 0.0).means("newly reached");
+pub const LOST: Style =
+    Style { dashes: "2 2", ..Style::of(Shape::Halo, "none", "#8e2a63", 1.2).means("no longer reached") };
 
 /// The pixels of an image that take no shade of distance.
 pub const PIXELS: [(u8, Style); 4] = [
@@ -139,10 +141,17 @@ pub const TERRAIN: [(u8, Style); 7] = [
 
 pub const WOOD: Style = Style::block("#e3bf7c");
 pub const WOOD_LINES: Style = Style::line("#7a5a22", 0.8, "");
-pub const STONES: [(u8, Style); 5] = [
-    (cell::PLACED, Style::of(Shape::RingedDisc, INK, GOLD, 2.0).means("new stone")),
-    (cell::CAPTURED, Style::of(Shape::CrossedDisc, WHITE, VERMILION, 2.0).means("captured")),
-    (cell::OWN, Style::of(Shape::Disc, INK, INK, 1.0).means("own stone")),
-    (cell::ENEMY, Style::of(Shape::Disc, WHITE, INK, 1.0).means("enemy stone")),
-    (cell::WALL, Style::block(GREY).means("wall")),
-];
+
+pub fn stones(plays_white: bool) -> [(u8, Style); 5] {
+    let (own, enemy) = if plays_white { (WHITE, INK) } else { (INK, WHITE) };
+    [
+        (
+            cell::PLACED,
+            Style::of(Shape::RingedDisc, own, if plays_white { BLUE } else { GOLD }, 2.0).means("new stone"),
+        ),
+        (cell::CAPTURED, Style::of(Shape::CrossedDisc, enemy, VERMILION, 2.0).means("captured")),
+        (cell::OWN, Style::of(Shape::Disc, own, INK, 1.0).means("own stone")),
+        (cell::ENEMY, Style::of(Shape::Disc, enemy, INK, 1.0).means("enemy stone")),
+        (cell::WALL, Style::block(GREY).means("wall")),
+    ]
+}

@@ -33,9 +33,9 @@ fn cumulative(canvas: &mut Canvas, plot: &Plot, series: usize, mut numbers: Vec<
 
 /// How many problems each engine proves within a time.
 fn solved_against_time(report: &Report) -> Option<String> {
-    let proved = || report.entries.iter().map(|entry| &entry.row).filter(|row| row.status.is_proof());
+    let proved = || report.contests().flatten().map(|entry| &entry.row).filter(|row| row.status.is_proof());
     proved().next()?;
-    let (mut canvas, problems) = (Canvas::default(), report.problems().count());
+    let (mut canvas, problems) = (Canvas::default(), report.contests().count());
     let across =
         Axis::seconds("time allowed for each problem (logarithmic)", proved().map(|row| row.seconds));
     let up = Axis::linear("problems proved", [0.0, problems as f64].into_iter(), true);

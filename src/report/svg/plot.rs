@@ -3,7 +3,7 @@
 use super::canvas::{Canvas, LETTER, MARGIN, WIDTH};
 use crate::model::number::at_most;
 use crate::report::scene::style::{Style, colour};
-use crate::report::text::{abridged, duration, round_step, rounded};
+use crate::report::text::{abridged, duration, percent, round_step, rounded};
 
 const HEIGHT: f64 = 230.0;
 const AXIS: Style = Style::line(colour::GREY, 1.0, "");
@@ -76,6 +76,14 @@ impl Axis {
         let factors = (0..=largest.log(base) as i32 + 1).map(|power| base.powi(power));
         let label = |factor: f64| if factor < 1e5 { format!("{factor}×") } else { format!("{factor:e}×") };
         let ticks = factors.map(|factor| (factor.log10(), label(factor))).collect();
+        Self { title: title.to_owned(), ticks, logarithmic: true }
+    }
+
+    /// Shares up to the whole, in powers of 10.
+    pub fn shares(title: &str, values: impl Iterator<Item = f64>) -> Self {
+        let (least, most) = extremes(values.map(|share| share.clamp(1e-9, 1.0).log10()));
+        let powers = (least.ceil() as i32 - 1)..=most.ceil() as i32;
+        let ticks = powers.map(|power| (f64::from(power), percent(10f64.powi(power)))).collect();
         Self { title: title.to_owned(), ticks, logarithmic: true }
     }
 

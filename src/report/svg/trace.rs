@@ -3,7 +3,7 @@
 use super::canvas::Canvas;
 use super::plot::{Axis, Plot, style};
 use crate::model::Status;
-use crate::model::number::is_whole;
+use crate::model::number::{gap, is_whole};
 use crate::report::detail::Step;
 use crate::report::entry::Entry;
 use crate::report::record::Number;
@@ -29,7 +29,8 @@ pub fn trace(report: &Report, entries: &[Entry]) -> Option<String> {
     let up = Axis::linear(&entries[0].row.heading(), shown, numbers().all(is_whole));
     let times = traces.iter().flatten().map(|step| step.0).chain(rows().map(|row| row.seconds));
     let (mut canvas, is_cut) = (Canvas::default(), !numbers().all(|number| up.holds(number)));
-    let plot = Plot::place(&mut canvas, Axis::seconds("time (logarithmic)", times), up);
+    let across = || Axis::seconds("time (logarithmic)", times.clone());
+    let plot = Plot::place(&mut canvas, across(), up);
     for (series, (row, trace)) in rows().zip(&traces).enumerate().filter(|(_, (_, trace))| !trace.is_empty())
     {
         let colour = style(series).stroke;
@@ -46,6 +47,24 @@ pub fn trace(report: &Report, entries: &[Entry]) -> Option<String> {
             }
             canvas.line(Style::line(colour, 2.0, dashes), corners);
             canvas.explain(Style::line(colour, 2.0, dashes), &format!("{engine}{name}"));
+        }
+    }
+    // On that axis the last hundredth of the gap is under a pixel, though it often takes most of the time.
+    let open = |step: &Step| Some((step.0, gap(finite(step.1)?, finite(step.2)?)));
+    let gaps = || traces.iter().flatten().filter_map(open).map(|step| step.1).filter(|&gap| gap > 0.0);
+    if gaps().next().is_some() {
+        canvas.top += 14.0;
+        let plot = Plot::place(
+            &mut canvas,
+            across(),
+            Axis::shares("gap (logarithmic; none is at the bottom)", gaps()),
+        );
+        for (series, (row, trace)) in rows().zip(&traces).enumerate() {
+            let steps = trace.iter().filter_map(open).map(|step| plot.at(step));
+            let corners = stairs(steps, plot.at((row.seconds, 1.0)).0);
+            corners
+                .into_iter()
+                .for_each(|corners| canvas.line(Style::line(style(series).stroke, 2.0, ""), corners));
         }
     }
     canvas.note(format!(

@@ -17,6 +17,8 @@ pub struct Before {
     pub value: Option<f64>,
     /// `None` if under capacities they have no assignment that is proved best.
     pub served: Option<Served>,
+    /// The open sites, if these are the figures of another plan instead.
+    pub sites: Option<Vec<u32>>,
 }
 
 /// How a plan does under a problem.
@@ -63,12 +65,12 @@ impl Study {
             let outcome = self.assign(alone, options);
             let effect = outcome.effect().filter(|_| outcome.status == Status::Optimal).cloned();
             return effect
-                .map(|effect| Before { value: outcome.value, served: served(effect) })
+                .map(|effect| Before { value: outcome.value, served: served(effect), sites: None })
                 .unwrap_or_default();
         }
         let check::Evaluation { value, broken, effect, .. } =
             check::evaluate(&alone, &Placement::of(problem.existing.clone()));
-        Before { value: value.filter(|_| broken.is_empty()), served: served(effect) }
+        Before { value: value.filter(|_| broken.is_empty()), served: served(effect), sites: None }
     }
 
     /// Each scenario's own optimum, where the search proves it in time.

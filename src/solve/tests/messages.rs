@@ -142,7 +142,7 @@ fn a_score_says_by_how_much_a_plan_falls_short() {
         let yaml = format!("{{objective: median, graph: {{edges: [[a, b], [b, c], [c, d]]}}, {keys}}}");
         crate::score(&Problem::from_yaml(&yaml).unwrap(), sites, &Options::default()).unwrap()
     };
-    let lack = |keys: &str, sites: &[&str]| score(keys, sites).lack.unwrap();
+    let lack = |keys: &str, sites: &[&str]| score(keys, sites).own.lack.unwrap();
     assert_eq!(
         lack("place: 1, radius: 2", &["a"]),
         "they serve 3 of 4 points and 75% of the weight, at a value of 3; all would need `radius: 3`, not 2"

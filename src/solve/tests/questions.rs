@@ -175,13 +175,14 @@ fn the_best_placement_scores_no_shortfall_and_the_worst_its_distance() {
         let Some(best) = solve_with(Engine::Search, &problem).placement else { continue };
         let score = Study::new(problem.clone()).score_open(
             &Placement::of(best.sites),
+            None,
             &Options::default(),
             &Watch::default(),
         );
         assert_eq!((score.shortfall(), score.broken_rules()), (Some(0.0), &[][..]), "{objective} {seed}");
         if let [(optimum, _), .., (value, sites)] = &every_placement(&problem)[..] {
             let shortfall = Study::new(problem.clone())
-                .score_open(&Placement::of(sites.clone()), &Options::default(), &Watch::default())
+                .score_open(&Placement::of(sites.clone()), None, &Options::default(), &Watch::default())
                 .shortfall()
                 .unwrap();
             assert!(

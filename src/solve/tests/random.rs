@@ -90,7 +90,17 @@ fn space(random: &mut Rng, shape: Shape) -> (Space, Vec<u32>, Vec<u32>) {
             let open: Vec<u32> =
                 (0..).zip(&cells).filter(|(_, cell)| cell.is_empty_point()).map(|(at, _)| at).collect();
             let diagonal = random.u32(0..4) == 0;
-            (Space::Grid(Grid { rows: cells.len() / columns, columns, cells, diagonal }), open.clone(), open)
+            (
+                Space::Grid(Grid {
+                    rows: cells.len() / columns,
+                    columns,
+                    cells,
+                    diagonal,
+                    plays_white: false,
+                }),
+                open.clone(),
+                open,
+            )
         }
         1 => {
             let edge =

@@ -74,7 +74,13 @@ fn from_file(context: &mut Context, mut file: DataFile, keys: &GridKeys, legend:
             let position =
                 context.accept(&file.label, sgf::replay(&file.text, moves, keys.player.choice()))?;
             file.read_as(context, &position.summary, 0)?;
-            symbols::parse(context, &file.label, position.rows.iter().map(|row| (0, row.as_str())), legend)
+            let grid = symbols::parse(
+                context,
+                &file.label,
+                position.rows.iter().map(|row| (0, row.as_str())),
+                legend,
+            )?;
+            Some(Grid { plays_white: position.plays_white, ..grid })
         }
         _ => {
             file.read_as(context, "a grid of symbols", GROWTH)?;

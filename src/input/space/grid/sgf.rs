@@ -23,6 +23,7 @@ pub struct Position {
     /// `X` for the player's stones, `O` for the enemy's and `.` for empty points.
     pub rows: Vec<String>,
     pub summary: String,
+    pub plays_white: bool,
 }
 
 /// Decodes a record by its `CA` property, unless it has been saved again in Unicode. Only its ASCII matters to us.
@@ -109,7 +110,11 @@ pub fn replay(text: &str, moves: Option<usize>, player: Option<Colour>) -> Resul
         |stone: &Option<Colour>| stone.map_or('.', |colour| if colour == player { 'X' } else { 'O' });
     let rows = board.stones.chunks(board.width).map(|row| row.iter().map(symbol).collect()).collect();
     let name = if player == Colour::Black { "black" } else { "white" };
-    Ok(Position { rows, summary: format!("a Go game after move {played}, with {name} to place") })
+    Ok(Position {
+        rows,
+        plays_white: player == Colour::White,
+        summary: format!("a Go game after move {played}, with {name} to place"),
+    })
 }
 
 struct Board {

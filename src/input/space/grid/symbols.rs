@@ -49,7 +49,7 @@ pub fn parse<'t>(
     lines: impl Iterator<Item = (usize, &'t str)>,
     legend: &Legend,
 ) -> Option<Grid> {
-    let mut grid = Grid { rows: 0, columns: 0, cells: Vec::new(), diagonal: false };
+    let mut grid = Grid { rows: 0, columns: 0, cells: Vec::new(), diagonal: false, plays_white: false };
     let (mut strangers, mut ragged, mut first_blanks) = (Vec::new(), false, Vec::new());
     for (line, text) in lines {
         if text.len() > limits::GRID_ROW_BYTES {

@@ -116,6 +116,7 @@ impl Places {
             ("existing site", &listed.existing),
             ("plant", &listed.plants),
             ("destination", &listed.destinations),
+            ("site", &listed.more_sites),
         ] {
             let Some(table) = table else { continue };
             let mut stranded = Vec::new();

@@ -4,11 +4,13 @@
 const PAGE_ROWS = 50;
 const NUMERIC = ["value", "bound", "gap", "then_value", "before", "gain", "seconds", "expected", "nodes", "root_bound", "seconds_to_best"];
 const BADGES = ["status", "check", "verdict"];
+const WORDS = ["warnings", "message"];
 const CHOICES = ["status", "objective", "engine", "check", "verdict"];
 
 const [resultColumns, batchRows] = embedded("rows");
 const allColumns = ["problem", "verdict", ...resultColumns.slice(1), "message"];
-const everyRow = batchRows.map((_, row) => row);
+// By file, with `town-2` before `town-10`.
+const everyRow = batchRows.map((_, row) => row).sort((a, b) => naturally(batchRows[a][3], batchRows[b][3]));
 
 function cellOf(row, column) {
   const [cells, verdict, words] = batchRows[row];
@@ -23,20 +25,20 @@ function mentions(row, word) {
 
 // Unknown values go last in either direction.
 function sorted(rows, column, direction) {
-  const keys = everyRow.map((row) => cellOf(row, column) ?? null);
+  const keys = batchRows.map((_, row) => cellOf(row, column) ?? null);
   const number = (key) => (typeof key === "number" ? key : key === "-inf" ? -Number.MAX_VALUE : Number.MAX_VALUE);
-  const order = NUMERIC.includes(column) ? (a, b) => number(a) - number(b) : new Intl.Collator(undefined, { numeric: true }).compare;
+  const order = NUMERIC.includes(column) ? (a, b) => number(a) - number(b) : naturally;
   const known = rows.filter((row) => keys[row] !== null).sort((a, b) => direction * order(keys[a], keys[b]));
   return known.concat(rows.filter((row) => keys[row] === null));
 }
 
 function resultCell(row, column) {
   const value = cellOf(row, column);
-  if (value === null) return html("td");
+  if (value === null) return html("td", { class: WORDS.includes(column) && "words" });
   if (column === "problem") {
     return html("td", { class: "name" }, html("a", { href: `#row-${row}` }, value), cellOf(row, "warnings") && [" ", badge("warning")]);
   }
-  if (column === "message" || column === "warnings") return html("td", { class: "words" }, message(value));
+  if (WORDS.includes(column)) return html("td", { class: "words" }, message(value));
   if (!NUMERIC.includes(column)) return html("td", {}, BADGES.includes(column) ? badge(value) : value);
   return html("td", { class: "n", title: value }, column.startsWith("seconds") ? duration(value) : column === "gap" ? percent(value) : figure(value, 7));
 }
@@ -50,7 +52,7 @@ function card(row) {
   return made;
 }
 
-// Builds the controls, and returns what shows a state.
+// Builds the controls, and returns what shows a state, and what lays it out for paper or the screen.
 function batchTable() {
   let state;
   function change(changes) {
@@ -67,11 +69,12 @@ function batchTable() {
     html("select", { name, "aria-label": name, autocomplete: "off", onchange: (event) => change({ [name]: event.target.value }) },
       html("option", { value: "" }, `any ${name}`), valuesOf(name).sort().map((value) => html("option", {}, value))));
   const headings = columns.map((column) =>
-    html("th", { class: NUMERIC.includes(column) && "n", onclick: () => change({ sort: column, down: state.get("sort") === column && !state.has("down") }) },
+    html("th", { class: NUMERIC.includes(column) ? "n" : WORDS.includes(column) && "words", onclick: () => change({ sort: column, down: state.get("sort") === column && !state.has("down") }) },
       html("button", { type: "button" }, column.replace("seconds", "time").replaceAll("_", " "))));
   const pageOf = () => Math.max(0, Math.floor(Number(state.get("page"))) || 0);
 
-  function show(wanted) {
+  // Paper gets all the rows that pass the filters.
+  function show(wanted, onPaper) {
     state = wanted;
     byId("filter").value = state.get("filter") ?? "";
     for (const chooser of choosers) chooser.value = state.get(chooser.name) ?? "";
@@ -81,8 +84,11 @@ function batchTable() {
     if (state.has("sort")) rows = sorted(rows, state.get("sort"), state.has("down") ? -1 : 1);
     columns.forEach((column, at) => (headings[at].ariaSort = column !== state.get("sort") ? null : state.has("down") ? "descending" : "ascending"));
     const [first, total] = [pageOf() * PAGE_ROWS, rows.length];
-    rows = rows.slice(first, first + PAGE_ROWS);
-    byId("results").tBodies[0].replaceChildren(...rows.map((row) => html("tr", {}, columns.map((column) => resultCell(row, column)))));
+    if (!onPaper) rows = rows.slice(first, first + PAGE_ROWS);
+    byId("results").tBodies[0].replaceChildren();
+    fill(byId("results").tBodies[0], {}, rows.map((row) => html("tr", {}, columns.map((column) => resultCell(row, column)))));
+    fitTables();
+    if (onPaper !== undefined) return;
     byId("drawings").replaceChildren(...rows.map(card));
     byId("shown").textContent = rows.length ? `Rows ${first + 1} to ${first + rows.length} of ${total}` : "No row matches";
     byId("previous").disabled = first === 0;
@@ -93,8 +99,10 @@ function batchTable() {
   byId("results").tHead.rows[0].append(...headings);
   byId("filter").after(...choosers);
   byId("filter").oninput = (event) => change({ filter: event.target.value });
-  byId("previous").onclick = () => change({ page: pageOf() - 1 });
-  byId("next").onclick = () => change({ page: pageOf() + 1 });
-  return (wanted) => String(wanted) === String(state) || show(wanted);
+  byId("results").style.setProperty("--columns", columns.filter((column) => !WORDS.includes(column)).length);
+  for (const [id, by] of [["previous", -1], ["next", 1]]) {
+    byId(id).onclick = () => (change({ page: pageOf() + by }), byId("problems").scrollIntoView());
+  }
+  return { show: (wanted) => String(wanted) === String(state) || show(wanted), lay: (onPaper) => show(state, onPaper) };
 }
 

@@ -43,9 +43,9 @@ function steppedViewer(plan, scene) {
   const { periods } = plan.row.outlook;
   const stages = [...plan.stages, [periods.length - 1]].map(([period, picture]) => {
     // What a site serves is known only of the last period.
-    const sites = plan.sites.filter((site) => !(site.period > period)).map(({ name, role, number }) => ({ name, role, number }));
+    const sites = plan.sites.filter((site) => !(site.period > period)).map(({ id, name, role, number }) => ({ id, name, role, number }));
     const stage = { ...plan, scene: picture, sites };
-    const button = html("button", { type: "button", onclick: () => show(period) }, periods[period].name);
+    const button = html("button", { type: "button", onclick: () => (hooks.chosePeriod?.(period), show(period)) }, periods[period].name);
     return { period, button, make: () => (picture ? liveViewer(stage, pictureOf(stage)) : last) };
   });
   const holder = html("div", {}, last.node);
@@ -62,10 +62,10 @@ function steppedViewer(plan, scene) {
   stages.forEach((one) => one.button.setAttribute("aria-pressed", one === stages.at(-1)));
   return {
     node: html("div", {}, html("div", { class: "steps", role: "group", "aria-label": "Period" }, stages.map((one) => one.button)), holder),
-    lay: (onPaper) => shown.lay(onPaper),
+    lay: (onPaper) => (stages.some((one) => one.period === hooks.period) && !onPaper ? show(hooks.period) : shown.lay(onPaper)),
     finder(test) {
       const find = last.finder(test);
-      return find && (() => (show(periods.length - 1), find()));
+      return find && (() => (hooks.chosePeriod?.(null), show(periods.length - 1), find()));
     },
   };
 }

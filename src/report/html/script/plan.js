@@ -62,14 +62,17 @@ function planView(plan) {
   const provenance = [row.file, row.objective, then, row.answered_by && `${row.status === "unknown" ? "tried" : "solved"} by ${row.answered_by} in ${duration(row.seconds)}`];
   const content = [
     html("header", {},
-      html("p", { class: "eyebrow" }, html("span", { id: "name" }, cellOf(plan.index, "problem")), badge(row.status)),
-      html("h1", { id: "sentence", tabindex: -1 }, `${plan.sentence}.`),
+      html("p", { class: "eyebrow" }, html("span", { id: "name" }, cellOf(plan.index, "problem")), row.given?.fault ? html("span", { class: "badge error" }, "breaks a rule") : badge(row.status)),
+      html("h1", { id: "sentence", tabindex: -1 }, message(`${plan.sentence}.`)),
       detail.description && quiet(detail.description.split(/\s+/).join(" "))),
     remarks(plan),
+    hooks.remarks?.(),
     keyFigures(plan),
+    row.change?.against && quiet(`Before is the plan with ${row.change.against.join(", ") || "no new site"}.`),
     shownCase(plan),
     map?.node,
     plan.scene?.bars && html("div", { class: "panel" }, barCharts(plan.scene.bars)),
+    finderSection(plan, scene, map),
     html("div", { class: "columns" },
       html("div", {}, periodTable(plan), scenarioTable(plan), sites, closed, flowTable(plan), groupTable(plan), leftOutTable(plan, map), alternativeTable(plan)),
       html("div", {}, distanceCurve(plan), existing, traceChart(plan))),
@@ -85,7 +88,7 @@ function cardBody(plan) {
   const { value, bound, status } = plan.row;
   const open = status !== "optimal" && bound != null ? `; bound ${figure(bound, 7)}` : "";
   return [
-    html("p", {}, `${plan.sentence}.`),
+    html("p", {}, message(`${plan.sentence}.`)),
     picture?.node,
     plan.scene?.bars && barCharts(plan.scene.bars),
     value != null && quiet(`Value: ${figure(value, 7)} (${plan.caption})${open}`),

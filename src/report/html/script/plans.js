@@ -37,10 +37,11 @@ async function planAt(index) {
   const existing = new Set(row.change?.existing);
   const { unit, terms: { noun } } = row;
   const nameOf = (id) => labels.get(id) ?? id;
-  const sites = row.sites.map((id, at) => ({ at, name: nameOf(id), role: existing.has(at) ? "existing" : "new", period: row.outlook?.opens[at], ...detail.loads[at] }));
+  const sites = row.sites.map((id, at) => ({ at, id, name: nameOf(id), role: existing.has(at) ? "existing" : "new", period: row.outlook?.opens[at], ...detail.loads[at] }));
   // Sites that serve demand are numbered by how much, on the map as in the table.
   const added = sites.filter((site) => site.role === "new" && site.weight != null).sort((a, b) => b.weight - a.weight);
-  if (added.length <= MOST_NUMBERED) added.forEach((site, at) => (site.number = at + 1));
+  // On a grid a number would be read as so many steps.
+  if (added.length <= MOST_NUMBERED && !scene?.picture?.grid) added.forEach((site, at) => (site.number = at + 1));
   return {
     index, row, detail, scene, stages, sentence, caption, sweep, trace, strongest, unit, noun, nameOf, sites,
     verb: row.objective === "market-share" ? "won" : "served",

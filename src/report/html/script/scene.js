@@ -67,8 +67,8 @@ function pictureOf(plan) {
   const layers = picture.layers.map((layer) => ({ ...layer, style: styleOf(layer.style) }));
   const marks = layers.flatMap((layer) => layer.marks.map(([spot, name, share, point, sites, remark]) => {
     const site = point === null ? sites[0] : undefined;
-    // A site carries the number that it has in the table.
-    const number = plan.sites[site]?.number;
+    // A site carries the number that it has in the table. Among cells that count steps, it is 0 steps away.
+    const number = picture.grid && picture.ramp && plan.sites[site] && layer.radius >= 10 ? "0" : plan.sites[site]?.number;
     return { layer, spot, name, share, point, sites, site, number, remark, radius: number ? 13 : layer.radius };
   }));
   return { ...picture, ground, layers, marks };

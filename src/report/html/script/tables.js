@@ -10,11 +10,14 @@ function table(columns, items, first = FIRST_ROWS) {
   const body = html("tbody", {}, items.slice(0, first).map(line));
   const head = html("thead", {}, html("tr", {}, used.map(([title, , style = "n"]) => html("th", { class: style, scope: "col" }, title))));
   const scroll = html("div", { class: "scroll", tabindex: 0 }, html("table", {}, head, body));
-  function showAll() {
+  function unfold() {
+    if (body.rows.length === items.length) return;
     fill(body, {}, [items.slice(first).map(line)]);
     more.remove();
-    scroll.focus({ preventScroll: true });
+    fitTables();
   }
+  const showAll = () => (unfold(), scroll.focus({ preventScroll: true }));
+  unfolders.set(scroll.firstChild, unfold);
   const more = items.length > first &&
     html("p", { class: "quiet more" }, `The first ${first} of ${figure(items.length)}. `, html("button", { type: "button", onclick: showAll }, "Show all"));
   return [scroll, more];
@@ -35,6 +38,7 @@ function siteTables(plan, map) {
   const columns = [
     ["No.", (site) => site.number],
     ["Site", (site) => locator(site.name, map?.finder((mark) => mark.site === site.at)), "name"],
+    hooks.siteCell && ["", hooks.siteCell, "action"],
     ["Opens", (site) => row.outlook?.periods[site.period]?.name, "name"],
     [`${weightTitle(plan)} ${plan.verb}`, (site) => figure(site.weight)],
     hasLosses && ["Loss if closed", (site) => figure(site.loss_if_closed ?? "cannot close")],
@@ -54,10 +58,26 @@ function siteTables(plan, map) {
   ];
 }
 
+// The group with the least share served. Where all are served alike, that with the longest mean trip.
+function worstGroup(plan, all) {
+  const groups = all.filter((group) => group.weight > 0);
+  const share = (group) => group.served_weight / group.weight;
+  const isAlike = (a, b) => Math.abs(a - b) <= 1e-9 * Math.max(a, b);
+  const worstBy = (harm) => {
+    const most = groups.reduce((known, group) => Math.max(known, harm(group)), 0);
+    const found = groups.filter((group) => isAlike(harm(group), most));
+    return found.length < groups.length && found;
+  };
+  const [unserved, far] = [worstBy((group) => 2 - share(group)), worstBy((group) => group.mean_distance ?? 0)];
+  const [worst, ...equals] = unserved || far || [];
+  const fact = worst && (unserved ? `${percent(share(worst))} ${plan.verb}` : `a mean trip of ${plan.distance(worst.mean_distance)}`);
+  return worst && html("p", { id: "worst-group" }, "The worst served is ", html("b", {}, worst.group), `, with ${fact}${equals.length ? `, as in ${counted(equals.length, "other group")}` : ""}.`);
+}
+
 function groupTable(plan) {
   const groups = [...plan.detail.groups].sort((a, b) => b.weight - a.weight);
   const share = (key) => (group) => (group[key] == null ? "" : percent(group[key] / group.weight));
-  return groups.length > 0 && section("groups", "Groups", table([
+  return groups.length > 0 && section("groups", "Groups", worstGroup(plan, groups), table([
     ["Group", (group) => group.group, "name"],
     [weightTitle(plan), (group) => figure(group.weight)],
     [capitalised(plan.verb), share("served_weight")],

@@ -1,6 +1,8 @@
 // Elements, and numbers for people. Users' text reaches the page only as text nodes and attributes.
 
 const byId = (id) => document.getElementById(id);
+// Where the live page joins in.
+const hooks = {};
 const embedded = (id) => JSON.parse(byId(id).textContent);
 
 // Control characters are spelled out, as in `text::printable`.

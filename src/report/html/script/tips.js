@@ -4,8 +4,11 @@ function tipLines(plan, picture, mark) {
   if (mark.point != null) return pointLines(plan, picture.points, mark);
   const site = plan.sites[mark.site];
   if (!site) return [capitalised(mark.words ?? mark.layer.style.meaning)];
+  return [plan.row.change && `${capitalised(site.role)} site`, ...siteLines(plan, site)];
+}
+
+function siteLines(plan, site) {
   return [
-    plan.row.change && `${capitalised(site.role)} site`,
     site.points != null && `${plan.verb === "won" ? "Wins" : "Serves"} ${plan.weight(site.weight)} at ${counted(site.points, "point")}`,
     site.farthest != null && `Farthest: ${plan.distance(roundedUp(site.farthest))}`,
     site.loss_if_closed != null && `Loss if closed: ${figure(site.loss_if_closed)}`,
@@ -21,6 +24,7 @@ function pointLines(plan, facts, { point, sites, layer, remark }) {
     ...(divided ? partLines(plan, divided) : [whole]),
     !site && trip != null && `Nearest open site: ${plan.distance(roundedUp(trip))}`,
     facts.newly_reached.includes(point) && "Newly reached",
+    facts.lost?.includes(point) && "No longer reached",
     before != null && before !== trip && `Nearest site before: ${plan.distance(site ? before : roundedUp(before))}`,
     remark,
   ];

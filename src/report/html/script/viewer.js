@@ -29,6 +29,21 @@ function labels(marks, [width, height], isCrowded) {
   });
 }
 
+// Numbers the rows and the columns as ids do. The numbers keep to the edge of the frame once the grid has left it.
+function coordinates({ grid, size }, onScreen, scale, frameSize) {
+  const every = Math.max(1, roundStep((26 * grid.scale) / scale));
+  const [left, top] = onScreen([0, 0]);
+  return [0, 1].map((axis) => {
+    const [skipped, texts] = [grid.corner[1 - axis], []];
+    for (let number = Math.ceil((skipped + 1) / every) * every; number <= skipped + size[axis] * grid.scale; number += every) {
+      const at = [left, top][axis] + ((number - skipped - 0.5) / grid.scale) * scale;
+      const [x, y] = axis ? [Math.max(11, left - 11), at + 4] : [at, Math.max(12, top - 5)];
+      if (at > 20 && at < frameSize[axis]) texts.push(svg("text", { class: "label minor coordinate", x, y }, number));
+    }
+    return texts;
+  });
+}
+
 function scaleBar([step, metres], zoom, height) {
   const length = roundStep((50 * step) / zoom);
   const pixels = (length / step) * zoom;
@@ -49,7 +64,7 @@ function viewer(plan, scene) {
   const notes = scene.notes.join(" ");
   const node = html("figure", {}, frame, html("figcaption", {}, legendOf(scene), notes && quiet(notes)));
   // `zoom` is relative to the `fit` of the whole scene, and `centre` is in the scene's own units.
-  const view = { size: [1, 1], fit: 1, zoom: 1, centre: scene.size.map((side) => side / 2), shown: [], chosen: null };
+  const view = { size: [1, 1], fit: 1, zoom: scene.start?.[1] ?? 1, centre: scene.start?.[0] ?? scene.size.map((side) => side / 2), shown: [], chosen: null };
   const onScreen = (spot) => spot.map((at, axis) => (at - view.centre[axis]) * view.fit * view.zoom + view.size[axis] / 2);
   const inScene = (pixel) => pixel.map((at, axis) => (at - view.size[axis] / 2) / (view.fit * view.zoom) + view.centre[axis]);
 
@@ -71,6 +86,7 @@ function viewer(plan, scene) {
       [...paths].map(([layer, d]) => d && painted(layer.style, d)),
       view.shown.map(({ number, x, y }) => number && svg("text", { class: "number", x, y: y + 4 }, number)),
       labels(view.shown.filter((mark) => mark.layer.labels !== "never"), view.size, view.shown.length > width / 3),
+      scene.grid && coordinates(scene, onScreen, scale, view.size),
       scene.scale && scaleBar(scene.scale, scale, height),
     ), svg("g", { class: "chosen" }));
     frame.classList.toggle("zoomed", view.zoom > 1);
@@ -124,7 +140,7 @@ function viewer(plan, scene) {
   // The picture is no higher than its scene needs.
   function lay(width, mostHeight) {
     // Few points get large marks, which need room at the edges.
-    const padding = !scene.grid && scene.marks.length < 200 ? Math.max(26, width / 22) : 20;
+    const padding = !scene.grid && scene.marks.length < 200 ? Math.max(26, width / 22) : scene.grid ? 24 : 20;
     const fit = (room, axis) => (room - 2 * padding) / (scene.size[axis] || 1);
     view.fit = Math.max(1e-6, Math.min(fit(width, 0), fit(mostHeight, 1), scene.grid ? LARGEST_CELL : Infinity));
     view.size = [width, Math.min(mostHeight, Math.max(scene.size[1] * view.fit + 2 * padding, scene.grid ? 140 : 300))];
@@ -133,7 +149,7 @@ function viewer(plan, scene) {
   }
 
   const reset = () => goTo(scene.size.map((side) => side / 2), 1);
-  return { node, frame, picture, view, lay, move, goTo, reset, choose, markAt };
+  return { node, frame, picture, view, lay, move, goTo, reset, choose, markAt, inScene };
 }
 
 // A viewer that answers to the mouse, to fingers and to keys.
@@ -143,6 +159,8 @@ function liveViewer(plan, scene) {
   const fingers = new Map();
   const pixel = ({ clientX, clientY }, box = picture.getBoundingClientRect()) => [clientX - box.left, clientY - box.top];
   let travelled = 0;
+  const offer = (mark, spot, byKey) => hooks.pick?.({ plan, scene, mark, spot, scale: view.fit * view.zoom, byKey });
+  hooks.opened?.(shown);
   fill(picture, {
     onpointerdown(event) {
       fingers.set(event.pointerId, pixel(event));
@@ -161,14 +179,16 @@ function liveViewer(plan, scene) {
     },
     onpointerup(event) {
       fingers.delete(event.pointerId);
-      if (travelled < 8) choose(shown.markAt(pixel(event), 14));
+      if (travelled >= 8) return;
+      choose(shown.markAt(pixel(event), 14));
+      offer(view.chosen, shown.inScene(pixel(event)));
     },
     onpointercancel: (event) => fingers.delete(event.pointerId),
     onpointerleave: (event) => event.pointerType === "mouse" && choose(null),
     ondblclick: (event) => move(2, pixel(event)),
     onwheel(event) {
-      // With nothing left to zoom out of, the wheel scrolls the page.
-      if (event.deltaY > 0 && view.zoom === 1) return;
+      // By itself the wheel scrolls the page. A pinch on a touchpad comes with Ctrl.
+      if (!event.ctrlKey && !event.metaKey) return;
       event.preventDefault();
       move(1.25 ** -Math.sign(event.deltaY), pixel(event));
     },
@@ -187,24 +207,36 @@ function liveViewer(plan, scene) {
     ArrowLeft: pan(60, 0), ArrowRight: pan(-60, 0), ArrowUp: pan(0, 60), ArrowDown: pan(0, -60),
     "+": () => move(1.6), "=": () => move(1.6), "-": () => move(1 / 1.6), 0: shown.reset,
     n: () => step(1), p: () => step(-1), Escape: () => choose(null),
+    Enter: hooks.pick && (() => offer(view.chosen, view.chosen?.spot ?? view.centre, true)),
   };
   const button = (text, title, key) => html("button", { type: "button", title, "aria-label": title, onclick: keys[key] }, text);
-  const help = "Drag or use the arrow keys to move, scroll or press + and − to zoom, and press N or P to step through the marks.";
+  const help = "Drag or use the arrow keys to move, scroll with Ctrl or press + and − to zoom, and press N or P to step through the marks." +
+    (hooks.pick ? " Click, or press Enter, to pick a mark or a spot; with no mark, Enter picks the middle of the map." : "");
   fill(frame, {
     tabindex: 0, role: "application", "aria-label": `Map. ${help}`,
     onkeydown(event) {
       const action = keys[event.key] ?? keys[event.key.toLowerCase()];
-      if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+      if (!action || (event.key === "Enter" && event.target !== frame) || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();
       action();
     },
   }, [html("div", { class: "zoom" }, button("+", "Zoom in", "+"), button("−", "Zoom out", "-"), button("⌂", "Show all", 0))]);
   shown.node.lastChild.append(html("p", { class: "quiet help" }, help));
 
+  // Paper gets the whole picture, and the screen then gets back what it had.
+  let onScreen;
+  function lay(onPaper) {
+    if (onPaper) onScreen ??= { centre: view.centre, zoom: view.zoom };
+    Object.assign(view, onPaper ? { centre: scene.size.map((side) => side / 2), zoom: 1 } : onScreen);
+    if (onPaper) return shown.lay(...PAPER);
+    onScreen = null;
+    shown.lay(frame.clientWidth, Math.max(360, Math.min(innerHeight * 0.8, 900)));
+  }
+
   return {
     node: shown.node,
     view,
-    lay: (onPaper) => (onPaper ? shown.lay(...PAPER) : shown.lay(frame.clientWidth, Math.max(360, Math.min(innerHeight * 0.8, 900)))),
+    lay,
     // Returns what shows the first mark that passes `test`, if there is one.
     finder(test) {
       const mark = tour.find(test);
