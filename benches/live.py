@@ -1,4 +1,4 @@
-"""Times the live page of a city in Chromium: from a click until the swap, or the new proof, has been painted.
+"""Times the live page of a city in Chromium: from the request until a swap, or a new proof, is painted.
 
     python benches/live.py CITY.osm.pbf HEXAGONS.csv
 

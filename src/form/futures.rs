@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::distances::server;
 use super::{Aggregate, Form, Goal, Rules, Scratch, Serving, ZEROS};
 use crate::model::number::same;
 
@@ -34,10 +35,7 @@ pub struct Sums<'a> {
 impl Case<'_> {
     /// The site of `choice`, if it serves in this case.
     pub fn server(&self, choice: u32) -> Option<u32> {
-        let count = self.serving.service.site_count as u32;
-        Some(choice % count).filter(|site| {
-            (choice / count) as usize <= self.period && self.closed.binary_search(site).is_err()
-        })
+        server(choice, self.serving.service.site_count as u32, self.period as u32, self.closed)
     }
 
     /// Those that have `site` serve in this case.

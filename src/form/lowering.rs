@@ -58,7 +58,7 @@ impl<'a> Lowering<'a> {
             }
             layer_of.push(layer);
         }
-        let divisor = if adds_up { total_chance(futures) } else { 1.0 };
+        let divisor = if adds_up { futures.total_chance() } else { 1.0 };
         weights.iter_mut().for_each(|weight| *weight /= divisor);
         let demand = Demand {
             weight: Column::of(weights),
@@ -124,7 +124,7 @@ impl<'a> Lowering<'a> {
         if self.cases.is_empty() {
             return Form::of(Goal::Serve(serving), rules, &ZEROS);
         }
-        let (is_mean, total_chance) = (futures.across == Across::Mean, total_chance(futures));
+        let (is_mean, total_chance) = (futures.across == Across::Mean, futures.total_chance());
         let cases = self.cases.iter().zip(futures.cases()).map(|((case, layer), (scenario, period))| Case {
             serving: Serving { site_cost: &ZEROS, ..lower(case, &by_layer[*layer]) },
             period,
@@ -183,10 +183,6 @@ impl<'a> Lowering<'a> {
         }
         rules
     }
-}
-
-fn total_chance(futures: &Futures) -> f64 {
-    futures.scenarios.iter().map(|scenario| scenario.chance).sum()
 }
 
 /// Each site in each period, with no limit on its load, at what it adds to the value by opening then.

@@ -41,8 +41,10 @@ fn spread(mut lengths: Vec<f64>, legs: &Lists<Near>) -> Vec<f64> {
     let starts = lengths.iter().enumerate().filter(|start| start.1.is_finite());
     let mut heap: BinaryHeap<_> = starts.map(|(site, length)| Reverse((length.to_bits(), site))).collect();
     while let Some(Reverse((bits, site))) = heap.pop() {
-        for near in legs[site].iter().filter(|_| bits == lengths[site].to_bits()).copied().collect::<Vec<_>>()
-        {
+        if bits != lengths[site].to_bits() {
+            continue;
+        }
+        for near in &legs[site] {
             let length = lengths[site] + near.distance;
             if length < lengths[near.row as usize] {
                 lengths[near.row as usize] = length;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::distances::server;
 use super::{Distances, Lists, Quota, Reach, Service};
 use crate::model::{Problem, Rule};
 
@@ -35,11 +36,10 @@ impl Standard {
     /// The same in `period`, over the choices of so many `periods`. The ascending `closed` sites are near nobody.
     pub fn over_choices(self, closed: &[u32], period: usize, periods: usize) -> Self {
         let count = self.points.len();
-        let serves = |choice: usize| {
-            choice / count <= period && closed.binary_search(&((choice % count) as u32)).is_err()
+        let points = |choice: usize| {
+            let site = server(choice as u32, count as u32, period as u32, closed);
+            site.map_or(&[][..], |site| &self.points[site as usize]).iter().copied()
         };
-        let points =
-            |choice: usize| if serves(choice) { &self.points[choice % count] } else { &[] }.iter().copied();
         Self::of_lists((0..count * periods).map(points).collect(), self.weight, self.spare)
     }
 

@@ -59,10 +59,7 @@ pub fn check(context: &mut Context, description: &Description, problem: &Problem
     }
     let has_radii = sites.radius.limits_any() || problem.instance.demand.radius.limits_any();
     for (field, is_misplaced) in [
-        (
-            "handling",
-            objective != Objective::Median && sites.handling.values().iter().any(|&cost| cost > 0.0),
-        ),
+        ("handling", objective != Objective::Median && sites.has_handling()),
         ("units", objective.descriptor().sites_fill_their_place && sites.later_units().next().is_some()),
         ("radius", objective == Objective::Refuel && has_radii),
     ] {

@@ -224,7 +224,7 @@ fn given_fields(loaded: &Loaded, problem: &Problem) -> impl Iterator<Item = (&'s
         ("the rivals table", problem.instance.rivals.len() > 0 && !objective.competes(), false),
         ("split", problem.split && !problem.assigns(), false),
         ("assign", problem.goes_to_nearest && !problem.assigns(), false),
-        ("site handling", sites.handling.values().iter().any(|&cost| cost > 0.0), true),
+        ("site handling", sites.has_handling(), true),
         ("site units", sites.later_units().next().is_some(), true),
         ("site cost", sites.cost != Column::Same(1.0), problem.uses_costs()),
         ("site capacity", sites.capacity.limits_any(), objective.serves_demand()),

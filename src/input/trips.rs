@@ -132,16 +132,7 @@ pub fn refuse_routeless(
     context.need(&context.label.clone(), instance.space.location_count(), BYTES_PER_LOCATION)?;
     let distances = Distances::new(instance);
     let routeless = distances.detours()?.direct.iter().enumerate().filter(|trip| trip.1.is_infinite());
-    let name = |trip: usize| {
-        instance
-            .demand
-            .labels
-            .get(trip)
-            .filter(|label| !label.is_empty())
-            .cloned()
-            .unwrap_or_else(|| instance.demand_id(trip as u32).into_owned())
-    };
-    let names: Vec<String> = routeless.map(|trip| name(trip.0)).collect();
+    let names: Vec<String> = routeless.map(|trip| instance.demand_name(trip.0 as u32)).collect();
     let within =
         if scenario.is_empty() { String::new() } else { format!(" in the scenario {}", quote(scenario)) };
     let cause = format!(

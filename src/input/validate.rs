@@ -32,7 +32,7 @@ pub fn problems(context: &mut Context, description: &Description) -> Option<Vec<
     combinations::refuse_unusable_keys(context, description, objective);
     let (mut aim, (mut instance, listed)) = (aim?, read?);
     if let Aim::Median(prices) = &mut aim {
-        prices.handling = instance.sites.handling.values().iter().any(|&cost| cost > 0.0);
+        prices.handling = instance.sites.has_handling();
     }
     instance.demand.classes = classes;
     let groups = match description.groups.get() {

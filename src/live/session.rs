@@ -117,12 +117,12 @@ impl Session {
             Action::Solve => last.state.solved(attend::solve(study, &self.options, watch, &mut || true)?),
             _ => last.state.after(action)?,
         };
-        let ready = match state.best.as_ref().and_then(|best| state.study.as_solved(best)) {
-            _ if matches!(action, Action::Keep(_) | Action::Show(_) | Action::Move { .. }) => {
-                last.ready.clone()
+        let ready = match action {
+            Action::Keep(_) | Action::Show(_) | Action::Move { .. } => last.ready.clone(),
+            _ => {
+                let solved = state.best.as_ref().and_then(|best| state.study.as_solved(best));
+                solved.unwrap_or_else(|| state.study.ready_to_appraise(&self.options, watch))
             }
-            Some(solved) => solved,
-            None => state.study.ready_to_appraise(&self.options, watch),
         };
         Ok(Step { state, ready, seconds: since.elapsed().as_secs_f64() })
     }

@@ -93,7 +93,7 @@ impl View {
     }
 }
 
-/// What may be edited, as it stands. A key that the problem has no use for is left out.
+/// What may be edited, as it stands.
 fn settings(problem: &Problem) -> Json {
     let (instance, futures) = (&problem.instance, problem.futures.as_deref());
     let budgets = problem

@@ -90,6 +90,10 @@ impl Futures {
         !self.scenarios[0].name.is_empty()
     }
 
+    pub fn total_chance(&self) -> f64 {
+        self.scenarios.iter().map(|scenario| scenario.chance).sum()
+    }
+
     /// A problem without periods has one.
     pub fn period_count(&self) -> usize {
         self.periods.len().max(1)

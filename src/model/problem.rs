@@ -39,6 +39,10 @@ pub struct Instance {
     pub origin: Arc<()>,
 }
 
+fn label_or<'a>(labels: &[String], row: u32, id: impl FnOnce() -> Cow<'a, str>) -> String {
+    labels.get(row as usize).filter(|label| !label.is_empty()).cloned().unwrap_or_else(|| id().into_owned())
+}
+
 impl Instance {
     /// With no sources, rivals or plants.
     pub fn new(space: Space, sites: Sites, demand: Demand) -> Self {
@@ -67,8 +71,15 @@ impl Instance {
 
     /// What people call a site: its label, or else its id.
     pub fn site_name(&self, site: u32) -> String {
-        let label = self.sites.labels.get(site as usize).filter(|label| !label.is_empty());
-        label.cloned().unwrap_or_else(|| self.site_id(site).into_owned())
+        label_or(&self.sites.labels, site, || self.site_id(site))
+    }
+
+    pub fn demand_name(&self, point: u32) -> String {
+        label_or(&self.demand.labels, point, || self.demand_id(point))
+    }
+
+    pub fn plant_name(&self, plant: u32) -> String {
+        label_or(&self.plants.labels, plant, || self.plant_id(plant))
     }
 
     pub fn plant_id(&self, plant: u32) -> Cow<'_, str> {

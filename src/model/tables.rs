@@ -168,6 +168,10 @@ impl Sites {
         }
     }
 
+    pub fn has_handling(&self) -> bool {
+        self.handling.values().iter().any(|&cost| cost > 0.0)
+    }
+
     /// The first of the units of which `site` is one.
     pub fn first_unit(&self, site: u32) -> u32 {
         site - self.earlier_units.get(site as usize).unwrap_or(&0)

@@ -81,7 +81,7 @@ impl Outcome {
             PeriodValue {
                 period: futures.periods[at].name.clone(),
                 opens: opens.map(|site| problem.instance.site_id(site).into_owned()).collect(),
-                value: deciding.map_or_else(|| total() / chances.clone().sum::<f64>(), value),
+                value: deciding.map_or_else(|| total() / futures.total_chance(), value),
                 spent: course.spent[at],
             }
         };

@@ -15,7 +15,7 @@ const MOST_STAGES: usize = 12;
 
 pub fn of(problem: &Problem, outcome: &Outcome) -> Option<Outlook> {
     let futures = problem.futures.as_ref()?;
-    let total_chance: f64 = futures.scenarios.iter().map(|scenario| scenario.chance).sum();
+    let total_chance = futures.total_chance();
     let scenarios = outcome.scenarios().into_iter().zip(&futures.scenarios).map(
         |(ScenarioValue { scenario, value, best }, own)| ScenarioFigures {
             name: scenario,

@@ -162,14 +162,6 @@ pub fn draw(solved: &Solved) -> Option<MapDrawing> {
     let (sources, source_names) = instance.sources.iter().filter_map(source).take(MOST_DEMAND).unzip();
     let rival = |at: usize| Some((projection.spot(of_rival(at)?), solved.rival_name(at)));
     let plant_spot = |plant: usize| of_plant(plant).map(|position| projection.spot(position));
-    let plant_name = |at: usize| {
-        plants
-            .labels
-            .get(at)
-            .filter(|label| !label.is_empty())
-            .cloned()
-            .unwrap_or_else(|| instance.plant_id(at as u32).into_owned())
-    };
     let [routes, lost_routes] = routes(solved).map(|trips| {
         let line = |(trip, stops): (usize, Vec<u32>)| {
             let positions = [of_start(trip)]
@@ -184,7 +176,7 @@ pub fn draw(solved: &Solved) -> Option<MapDrawing> {
         routes,
         lost_routes,
         plants: (0..plants.len())
-            .filter_map(|at| Some((plant_spot(at)?, plant_name(at))))
+            .filter_map(|at| Some((plant_spot(at)?, instance.plant_name(at as u32))))
             .take(MOST_DEMAND)
             .collect(),
         flows: solved

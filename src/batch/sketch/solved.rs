@@ -48,8 +48,7 @@ impl Solved<'_> {
     }
 
     pub fn demand_name(&self, point: usize) -> String {
-        let instance = &self.problem.instance;
-        label(&instance.demand.labels, point).unwrap_or_else(|| instance.demand_id(point as u32).into_owned())
+        self.problem.instance.demand_name(point as u32)
     }
 
     pub fn rival_name(&self, rival: usize) -> String {

@@ -31,6 +31,7 @@ mod swap;
 mod threads;
 mod tolerance;
 mod tree;
+mod turns;
 
 use super::{Incumbent, Limits, Run, equity};
 use crate::form::{Aggregate, Form, Goal, PairCost, Response, Row, Rules, Serving, Sums, Unserved};

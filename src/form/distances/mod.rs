@@ -25,7 +25,7 @@ pub use network::{Network, Scratch as NetworkScratch};
 use plane::Plane;
 use routes::Routes;
 pub use routes::Routing;
-pub use stack::{Layer, Stack};
+pub use stack::{Layer, Stack, server};
 
 /// Stands for "no row" in a table of rows.
 pub const NONE: u32 = u32::MAX;

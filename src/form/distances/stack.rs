@@ -22,12 +22,16 @@ pub struct Stack {
     pub period_count: u32,
 }
 
+/// The site of `choice`, if it has opened by `period` and is not among the ascending `closed`.
+#[inline]
+pub fn server(choice: u32, site_count: u32, period: u32, closed: &[u32]) -> Option<u32> {
+    Some(choice % site_count)
+        .filter(|site| choice / site_count <= period && closed.binary_search(site).is_err())
+}
+
 impl Stack {
-    /// The site of `choice`, if it serves in `layer`.
     fn server(&self, choice: u32, layer: &Layer) -> Option<u32> {
-        let site = choice % self.site_count;
-        (choice / self.site_count <= layer.period && layer.closed.binary_search(&site).is_err())
-            .then_some(site)
+        server(choice, self.site_count, layer.period, &layer.closed)
     }
 
     /// Adds the choices that open the site `near` in the first so many `periods`.

@@ -4,6 +4,7 @@ use super::minimax::{Part, Shared};
 use crate::engine::search::median::table::Table;
 use crate::engine::search::swap::Costs;
 use crate::engine::search::tolerance::LEAST_GAIN;
+use crate::engine::search::turns::Turns;
 use crate::engine::{Incumbent, Run};
 use crate::form::{Response, Rivalry, Rules, Yield};
 
@@ -100,18 +101,14 @@ pub fn interchange(
     let (mut sites, mut cost) = (sites.to_vec(), State::new(shared, table, sites).cost());
     let least_gain =
         LEAST_GAIN * (cost.abs() + shared.sums.offsets.iter().map(|offset| offset.abs()).sum::<f64>());
-    let (mut turn, mut idle, mut changes) = (0, 0, Vec::new());
-    while !spares.is_empty() && idle <= sites.len() {
-        incumbent.clock.poll()?;
-        (turn, idle) = ((turn + 1) % (sites.len() + 1), idle + 1);
-        let leaving = sites.get(turn).copied();
-        if leaving.map_or(sites.len() >= rules.at_most, |site| rules.required.binary_search(&site).is_ok()) {
-            continue;
-        }
-        let others: Vec<u32> = sites.iter().copied().filter(|&site| Some(site) != leaving).collect();
+    let (mut turns, mut changes) = (Turns::default(), Vec::new());
+    while !spares.is_empty()
+        && let Some((_, others)) = turns.next(&sites, rules, incumbent)?
+    {
         let state = State::new(shared, table, &others);
         if state.cost() < cost - least_gain && rules.allow(&others) {
-            (sites, cost, idle) = (others.clone(), state.cost(), 0);
+            (sites, cost) = (others.clone(), state.cost());
+            turns.note_move();
         }
         for &spare in spares {
             let Err(at) = others.binary_search(&spare) else { continue };
@@ -119,7 +116,8 @@ pub fn interchange(
             if own < cost - least_gain {
                 let moved = [&others[..at], &[spare], &others[at..]].concat();
                 if rules.allow(&moved) {
-                    (sites, cost, idle) = (moved, own, 0);
+                    (sites, cost) = (moved, own);
+                    turns.note_move();
                 }
             }
         }

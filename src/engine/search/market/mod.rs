@@ -13,6 +13,7 @@ use super::domain::{Domain, State};
 use super::lagrange::{self, Relaxation};
 use super::reach;
 use super::tolerance::{LEAST_GAIN, ROUNDING};
+use super::turns::Turns;
 use crate::engine::{Incumbent, Limits, Run};
 use crate::form::vector::sum;
 use crate::form::{Near, Rivalry, Rules, Serving, Yield};
@@ -268,15 +269,10 @@ fn interchange(
     spares: &[u32],
     incumbent: &Incumbent,
 ) -> Run {
-    let (mut turn, mut idle, least_gain) = (0, 0, -market.cost(sites) * LEAST_GAIN);
-    while !spares.is_empty() && idle <= sites.len() {
-        incumbent.clock.poll()?;
-        (turn, idle) = ((turn + 1) % (sites.len() + 1), idle + 1);
-        let leaving = sites.get(turn).copied();
-        if leaving.map_or(sites.len() >= rules.at_most, |site| rules.required.binary_search(&site).is_ok()) {
-            continue;
-        }
-        let others: Vec<u32> = sites.iter().copied().filter(|&site| Some(site) != leaving).collect();
+    let (mut turns, least_gain) = (Turns::default(), -market.cost(sites) * LEAST_GAIN);
+    while !spares.is_empty()
+        && let Some((leaving, others)) = turns.next(sites, rules, incumbent)?
+    {
         let present = pull_of(market, others.iter().copied());
         let gain = |site: u32| -> f64 {
             let of_point = |&(point, pull): &(u32, f64)| {
@@ -292,7 +288,8 @@ fn interchange(
             if earned > to_beat {
                 let moved = [&others[..at], &[spare], &others[at..]].concat();
                 if rules.allow(&moved) {
-                    (*sites, to_beat, idle) = (moved, earned, 0);
+                    (*sites, to_beat) = (moved, earned);
+                    turns.note_move();
                 }
             }
         }
